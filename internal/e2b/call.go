@@ -1,0 +1,163 @@
+package e2b
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+const maxReplyBytes = 32 << 20
+
+var errEndlessReply = errors.New("the reply is too large or does not end")
+
+// call describes one request to the API.
+type call struct {
+	method string
+	path   string
+	query  url.Values
+	header http.Header
+	body   any // marshalled as JSON
+
+	// subject is the word that E2B's own 404 uses for the object, such as "sandbox".
+	subject string
+	// secrets are hidden if the server repeats them.
+	secrets []string
+	// unrepeatable calls are sent again only when the server certainly did not act.
+	unrepeatable bool
+	asAdmin      bool
+}
+
+// route builds a path, escaping each argument as one segment.
+func route(format string, segments ...string) string {
+	escaped := make([]any, len(segments))
+	for i, segment := range segments {
+		escaped[i] = url.PathEscape(segment)
+	}
+	return fmt.Sprintf(format, escaped...)
+}
+
+type reply struct {
+	*http.Response
+	body []byte
+}
+
+// identified is a reply that has an ID, which tells it from any other JSON object.
+type identified interface{ identity() string }
+
+// fetch makes the call and decodes its reply.
+func fetch[T any](ctx context.Context, c *Client, call call) (T, error) {
+	value, _, err := fetchWithHeader[T](ctx, c, call)
+	return value, err
+}
+
+func fetchWithHeader[T any](ctx context.Context, c *Client, call call) (value T, header http.Header, err error) {
+	got, err := c.exchange(ctx, call)
+	if err != nil {
+		return value, nil, err
+	}
+	if json.Unmarshal(got.body, &value) != nil {
+		return value, nil, foreignReply(call, got)
+	}
+	if object, ok := any(value).(identified); ok && object.identity() == "" {
+		return value, nil, foreignReply(call, got)
+	}
+	return value, got.Header, nil
+}
+
+// send makes a call whose reply says nothing but that it worked.
+func (c *Client) send(ctx context.Context, call call) error {
+	got, err := c.exchange(ctx, call)
+	if err != nil {
+		return err
+	}
+	// A proxy's sign-in page is a 200 too, and must not pass for a deletion.
+	if len(bytes.TrimSpace(got.body)) > 0 && (!json.Valid(got.body) || call.method == http.MethodDelete) {
+		return foreignReply(call, got)
+	}
+	return nil
+}
+
+// The body is left out: a reply that is merely of a newer shape may hold tokens.
+func foreignReply(call call, got reply) error {
+	return fmt.Errorf("%s %s answered %d with %d bytes of %q: %w",
+		call.method, call.path, got.StatusCode, len(got.body), got.Header.Get("Content-Type"), ErrNotE2B)
+}
+
+// exchange sends the call, with retries, and returns a 2xx reply or an error.
+func (c *Client) exchange(ctx context.Context, call call) (reply, error) {
+	req, err := c.newRequest(ctx, call)
+	if err != nil {
+		return reply{}, err
+	}
+	var got reply
+	sender := c.PlainHTTP()
+	sender.Timeout = attemptTimeout
+	started := time.Now()
+
+	err = c.sendWithRetries(sender, req, call.unrepeatable, func(resp *http.Response) error {
+		body, err := readBounded(resp.Body)
+		tflog.Debug(ctx, "E2B API call", map[string]any{
+			"method": call.method, "path": call.path, "status": resp.StatusCode, "elapsed": time.Since(started).String(),
+		})
+		if err != nil {
+			return NewConnectionError(req.URL, err)
+		}
+		if resp.StatusCode/100 != 2 {
+			return c.replyError(call, resp, body)
+		}
+		got = reply{resp, body}
+		return nil
+	})
+	return got, err
+}
+
+func (c *Client) newRequest(ctx context.Context, call call) (*retryablehttp.Request, error) {
+	target := c.config.API() + call.path
+	if len(call.query) > 0 {
+		target += "?" + call.query.Encode()
+	}
+	req, err := retryablehttp.NewRequestWithContext(ctx, call.method, target, nil)
+	if err != nil {
+		return nil, err
+	}
+	if call.header != nil {
+		req.Header = call.header.Clone()
+	}
+	req.Header.Set("User-Agent", c.config.UserAgent)
+	c.authorize(req.Header, call.asAdmin)
+	if host := req.Header.Get("Host"); host != "" {
+		req.Host = host
+	}
+	if call.body == nil {
+		return req, nil
+	}
+
+	body, err := json.Marshal(call.body)
+	if err != nil {
+		return nil, err
+	}
+	if err := req.SetBody(body); err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	// With GetBody, net/http resends a POST that has an Idempotency-Key, which E2B may ignore.
+	req.GetBody = nil
+	return req, nil
+}
+
+func readBounded(body io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(body, maxReplyBytes+1))
+	if len(data) > maxReplyBytes || len(data) > 0 && errors.Is(err, context.DeadlineExceeded) {
+		return nil, errEndlessReply
+	}
+	return data, err
+}

@@ -1,0 +1,108 @@
+// Package e2b is a client for the routes of E2B's API that the provider uses.
+// It speaks to both the cloud and the older self-hosted generation, and finds
+// out which one it has by itself.
+package e2b
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/go-cleanhttp"
+)
+
+// DefaultMaxRetries rides out an outage of about a minute.
+const DefaultMaxRetries = 12
+
+// attemptTimeout is above the 70 s that E2B allows itself to start a sandbox.
+const attemptTimeout = 90 * time.Second
+
+// ErrBadCACert means that Config.CACertPEM holds no certificate.
+var ErrBadCACert = errors.New("no PEM certificate found")
+
+// Config says where E2B is and who is calling.
+type Config struct {
+	Endpoints
+
+	APIKey     string
+	AdminToken string
+	TeamID     string
+
+	// Headers go to the API alone, like the credentials.
+	Headers    map[string]string
+	CACertPEM  string
+	MaxRetries int
+	UserAgent  string
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	config    Config
+	transport http.RoundTripper
+
+	// lacksV2Sandboxes is learnt from the first v2 call that the server does not know.
+	lacksV2Sandboxes atomic.Bool
+}
+
+// New makes no call.
+func New(config Config) (*Client, error) {
+	transport := cleanhttp.DefaultPooledTransport()
+	transport.MaxIdleConnsPerHost = 64
+	transport.ResponseHeaderTimeout = attemptTimeout
+	transport.WriteBufferSize = 64 << 10
+
+	if config.CACertPEM != "" {
+		// The system roots stay, since uploads may go to a public bucket.
+		roots, err := x509.SystemCertPool()
+		if err != nil {
+			roots = x509.NewCertPool()
+		}
+		if !roots.AppendCertsFromPEM([]byte(config.CACertPEM)) {
+			return nil, ErrBadCACert
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	}
+	return &Client{config: config, transport: transport}, nil
+}
+
+// Endpoints returns where the client sends its calls.
+func (c *Client) Endpoints() Endpoints { return c.config.Endpoints }
+
+// TeamID returns the configured team, if any. An API key alone does not reveal it.
+func (c *Client) TeamID() string { return c.config.TeamID }
+
+// HasAdminToken reports whether the operator's routes can be called.
+func (c *Client) HasAdminToken() bool { return c.config.AdminToken != "" && c.config.TeamID != "" }
+
+// PlainHTTP returns a client with the same trust and proxy settings, but with
+// no credentials, retries or redirects.
+func (c *Client) PlainHTTP() *http.Client {
+	return &http.Client{Transport: c.transport, CheckRedirect: refuseRedirect}
+}
+
+// Go would forward X-API-Key to whichever host a redirect names.
+func refuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
+func (c *Client) authorize(header http.Header, asAdmin bool) {
+	for name, value := range c.config.Headers {
+		header.Set(name, value)
+	}
+	if asAdmin || c.config.APIKey == "" {
+		header.Set("X-Admin-Token", c.config.AdminToken)
+		header.Set("X-Team-ID", c.config.TeamID)
+		return
+	}
+	header.Set("X-API-Key", c.config.APIKey)
+}
+
+// redact hides the client's credentials and the given secrets in a server's words.
+func (c *Client) redact(text string, secrets []string) string {
+	text = Redact(text, secrets...)
+	for _, value := range c.config.Headers {
+		text = Redact(text, value)
+	}
+	return Redact(text, c.config.APIKey, c.config.AdminToken)
+}

@@ -1,0 +1,67 @@
+package e2b
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+)
+
+// ErrOutcomeUnknown means that a create failed in a way that may have made the object all the same.
+var ErrOutcomeUnknown = errors.New("E2B may have carried out the call")
+
+// createOnce makes an object with a call that must not take effect twice.
+// When create fails in a way that leaves the outcome open, find looks for the
+// object, and create is repeated only if it is not there. An interrupt lets
+// the call in flight finish, so that the caller learns of what was made.
+func createOnce[T any](ctx context.Context, c *Client,
+	create func(context.Context) (T, error),
+	find func(context.Context) (made T, found bool, err error),
+) (made T, err error) {
+	for attempt := 0; ; attempt++ {
+		if ctx.Err() != nil {
+			return made, errors.Join(ctx.Err(), err)
+		}
+		graceful, cancel := WithGrace(ctx)
+		made, err = create(graceful)
+		cancel()
+		if err == nil || !MayHaveActed(err) {
+			return made, withCancellation(ctx, err)
+		}
+
+		existing, found, findErr := lookFor(ctx, looksAfter(err), find)
+		switch {
+		case found:
+			return existing, nil
+		case findErr != nil:
+			return made, fmt.Errorf("%w; %w, and looking for the result failed: %s", err, ErrOutcomeUnknown, findErr.Error())
+		case !IsTransient(err) || attempt >= c.config.MaxRetries:
+			return made, withCancellation(ctx, err)
+		}
+		// An interrupt during the wait is reported at the top of the loop.
+		_ = Sleep(ctx, delayAfter(err, attempt))
+	}
+}
+
+// looksAfter gives a server that never answered some seconds to finish, and its lists to catch up.
+func looksAfter(err error) int {
+	reply, answered := errors.AsType[*Error](err)
+	if answered && (reply.Status == http.StatusInternalServerError || reply.Status == http.StatusServiceUnavailable) {
+		return 2
+	}
+	return 7
+}
+
+func lookFor[T any](ctx context.Context, looks int, find func(context.Context) (T, bool, error)) (T, bool, error) {
+	ctx, cancel := WithGrace(ctx)
+	defer cancel()
+	for look := 1; ; look++ {
+		made, found, err := find(ctx)
+		if found || err != nil || look == looks {
+			return made, found && err == nil, err
+		}
+		if err := Sleep(ctx, backoff(look-1)); err != nil {
+			return made, false, err
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package e2b
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// The kinds of failure that callers act on. Test for them with errors.Is.
+var (
+	// ErrNotFound is E2B's own word that the object asked for is gone. A 404
+	// for an unknown route, or from a proxy, is never this.
+	ErrNotFound = errors.New("not found")
+	// ErrUnknownRoute means that the server is too old for the call, or that the URL is wrong.
+	ErrUnknownRoute = errors.New("unknown route")
+	// ErrFeatureOff means that the server or the team has the feature switched off.
+	ErrFeatureOff = errors.New("feature switched off")
+	// ErrQuota means that the team is at its limit of builds or running sandboxes.
+	ErrQuota = errors.New("quota reached")
+	// ErrNotE2B means that the reply is not one that E2B's API gives.
+	ErrNotE2B = errors.New("the reply is not from E2B's API")
+)
+
+// Error is a reply with a status other than 2xx.
+type Error struct {
+	Method  string
+	Path    string
+	Status  int
+	Code    string // E2B's error_code, which only some replies have
+	Message string
+
+	fromE2B     bool
+	subject     string
+	shouldRetry string
+	retryAfter  time.Duration
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s %s answered %d: %s", e.Method, e.Path, e.Status, e.Message)
+}
+
+// Is sorts the reply into the kinds above. E2B's statuses alone do not tell them apart.
+func (e *Error) Is(kind error) bool {
+	switch kind {
+	case ErrUnknownRoute:
+		return e.Status == http.StatusNotFound && strings.HasPrefix(e.Message, "validation error:")
+	case ErrNotFound:
+		// A gateway's "no such route" names the path, or nothing at all.
+		return e.Status == http.StatusNotFound && e.fromE2B && !e.Is(ErrUnknownRoute) &&
+			e.subject != "" && e.mentions(e.subject) && !e.mentions(e.Path)
+	case ErrFeatureOff:
+		return e.Status == http.StatusNotImplemented || e.Code == "sandbox_feature_unsupported" ||
+			e.fromE2B && (e.mentions("are not available") || e.mentions("not enabled"))
+	case ErrQuota:
+		return e.Status == http.StatusTooManyRequests && e.mentions("maximum number of concurrent")
+	case ErrNotE2B:
+		return !e.fromE2B
+	}
+	return false
+}
+
+func (e *Error) mentions(words string) bool {
+	return strings.Contains(strings.ToLower(e.Message), strings.ToLower(words))
+}
+
+// HasStatus reports whether err is a reply with that status whose message holds the words.
+func HasStatus(err error, status int, words string) bool {
+	reply, ok := errors.AsType[*Error](err)
+	return ok && reply.Status == status && reply.mentions(words)
+}
+
+// ConnectionError is a call that got no complete reply.
+type ConnectionError struct {
+	// Host is all that is said of the URL, since upload URLs are signed.
+	Host string
+	Err  error
+}
+
+func (e *ConnectionError) Error() string { return fmt.Sprintf("no reply from %s: %v", e.Host, e.Err) }
+func (e *ConnectionError) Unwrap() error { return e.Err }
+
+// NewConnectionError wraps an error of net/http, without the URL that it quotes.
+func NewConnectionError(target *url.URL, err error) error {
+	if quoted, ok := errors.AsType[*url.Error](err); ok {
+		err = quoted.Err
+	}
+	return &ConnectionError{Host: target.Scheme + "://" + target.Host, Err: err}
+}
+
+func (c *Client) replyError(call call, resp *http.Response, body []byte) *Error {
+	var wire struct {
+		Code      int    `json:"code"`
+		ErrorCode string `json:"error_code"`
+		Message   string `json:"message"`
+	}
+	fromE2B := json.Unmarshal(body, &wire) == nil && wire.Code != 0 && wire.Message != ""
+	message := c.redact(wire.Message, call.secrets)
+	if !fromE2B {
+		message = describeForeign(resp, c.redact(string(body), call.secrets))
+	}
+	return &Error{
+		Method: call.method, Path: call.path, Status: resp.StatusCode, Code: wire.ErrorCode, Message: message,
+		fromE2B: fromE2B, subject: call.subject, shouldRetry: strings.ToLower(resp.Header.Get("Should-Retry")),
+		retryAfter: retryAfter(resp),
+	}
+}
+
+// describeForeign says in a few words what came in place of E2B's JSON.
+func describeForeign(resp *http.Response, body string) string {
+	const longest = 200
+	text := strings.Join(strings.Fields(body), " ")
+	if location, err := resp.Location(); err == nil {
+		return fmt.Sprintf("a redirect to %s://%s, which is not followed", location.Scheme, location.Host)
+	}
+	switch {
+	case text == "":
+		return "an empty reply"
+	case strings.HasPrefix(text, "<"):
+		return "an HTML page"
+	case len(text) > longest:
+		return strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	return text
+}
+
+// IgnoreNotFound drops ErrNotFound, for callers to whom gone is as good as done.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}

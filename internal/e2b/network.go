@@ -1,0 +1,77 @@
+package e2b
+
+import (
+	"context"
+	"net/http"
+)
+
+// Egress is the part of a sandbox's network that can change while it runs.
+// Empty fields are left out: E2B refuses null, and even empty rules when they are switched off.
+type Egress struct {
+	AllowOut []string          `json:"allowOut,omitempty"`
+	DenyOut  []string          `json:"denyOut,omitempty"`
+	Rules    map[string][]Rule `json:"rules,omitempty"`
+	Proxy    *EgressProxy      `json:"egressProxy,omitempty"`
+	// DNSServers is E2B's default when nil, and none when empty.
+	DNSServers []string `json:"dnsServers,omitzero"`
+}
+
+// Network adds the ingress settings, which are fixed when the sandbox is created.
+type Network struct {
+	Egress
+	AllowPublicTraffic *bool   `json:"allowPublicTraffic,omitempty"`
+	MaskRequestHost    string  `json:"maskRequestHost,omitempty"`
+	HTTPSPorts         []int64 `json:"httpsPorts,omitempty"`
+}
+
+// Rule sets headers on a sandbox's outbound HTTPS requests to one domain.
+type Rule struct {
+	Transform Transform `json:"transform"`
+}
+
+// Transform is what a Rule does to a request.
+type Transform struct {
+	Headers map[string]string `json:"headers,omitempty"`
+}
+
+// EgressProxy is a SOCKS5 proxy. E2B never returns its password.
+type EgressProxy struct {
+	Address  string    `json:"address"`
+	Username string    `json:"username,omitempty"`
+	Password string    `json:"password,omitempty"`
+	TLS      *ProxyTLS `json:"tls,omitempty"`
+}
+
+// ProxyTLS is read only to tell that a proxy has settings that E2B does not return in full.
+type ProxyTLS struct {
+	Enabled bool `json:"enabled"`
+}
+
+func (e Egress) secrets() []string {
+	var secrets []string
+	if e.Proxy != nil {
+		secrets = append(secrets, e.Proxy.Password)
+	}
+	for _, rules := range e.Rules {
+		for _, rule := range rules {
+			for _, value := range rule.Transform.Headers {
+				secrets = append(secrets, value)
+			}
+		}
+	}
+	return secrets
+}
+
+// SetEgress replaces all of a running sandbox's egress: what is left out is cleared.
+// A paused sandbox answers as if it were gone.
+func (c *Client) SetEgress(ctx context.Context, sandboxID string, egress Egress, allowInternetAccess bool) error {
+	type update struct {
+		Egress
+		// Always sent: leaving it out lifts a block that reads go on reporting.
+		AllowInternetAccess bool `json:"allow_internet_access"`
+	}
+	return c.send(ctx, call{
+		method: http.MethodPut, path: route("/sandboxes/%s/network", sandboxID), subject: "sandbox",
+		body: update{egress, allowInternetAccess}, secrets: egress.secrets(),
+	})
+}

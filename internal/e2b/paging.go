@@ -1,0 +1,77 @@
+package e2b
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"net/url"
+)
+
+// maxPages stops a server that hands out new tokens for ever. It allows a million items.
+const maxPages = 10_000
+
+// pages yields each page of a list, following X-Next-Token. It ends after the first error.
+func pages[P any](ctx context.Context, c *Client, call call) iter.Seq2[P, error] {
+	return func(yield func(P, error) bool) {
+		query := url.Values{"limit": {"100"}}
+		maps.Copy(query, call.query)
+		call := call
+		call.query = query
+
+		seen := map[string]bool{}
+		for {
+			page, header, err := fetchWithHeader[P](ctx, c, call)
+			if !yield(page, err) || err != nil {
+				return
+			}
+			token := header.Get("X-Next-Token")
+			if token == "" {
+				return
+			}
+			if seen[token] || len(seen) >= maxPages {
+				yield(page, fmt.Errorf("%s %s: the list does not end: the server repeats a page token or never stops paging", call.method, call.path))
+				return
+			}
+			seen[token] = true
+			query.Set("nextToken", token)
+		}
+	}
+}
+
+// items yields each item of a list once, though E2B may repeat one on the next page.
+func items[T identified](ctx context.Context, c *Client, call call) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		seen := map[string]bool{}
+		for page, err := range pages[[]T](ctx, c, call) {
+			if err != nil {
+				var none T
+				yield(none, err)
+				return
+			}
+			for _, item := range page {
+				if seen[item.identity()] {
+					continue
+				}
+				seen[item.identity()] = true
+				if !yield(item, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Collect reads a list up to limit items, or to its end if limit is 0.
+func Collect[T any](list iter.Seq2[T, error], limit int) ([]T, error) {
+	var all []T
+	for item, err := range list {
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, item); len(all) == limit {
+			break
+		}
+	}
+	return all, nil
+}

@@ -1,0 +1,127 @@
+package e2b
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+const (
+	shortestBackoff   = 100 * time.Millisecond
+	longestBackoff    = 10 * time.Second
+	longestRetryAfter = 5 * time.Minute
+)
+
+// sendWithRetries sends req until read accepts a reply, or the failure is not worth another try.
+func (c *Client) sendWithRetries(sender *http.Client, req *retryablehttp.Request, unrepeatable bool, read func(*http.Response) error) error {
+	var failure error
+	retrier := retryablehttp.Client{
+		HTTPClient:   sender,
+		RetryMax:     c.config.MaxRetries,
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
+			if err != nil {
+				failure = NewConnectionError(req.URL, err)
+			} else {
+				failure = read(resp)
+			}
+			return ctx.Err() == nil && IsTransient(failure) && (!unrepeatable || !MayHaveActed(failure)), nil
+		},
+		Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
+			wait := delayAfter(failure, attempt)
+			tflog.Debug(req.Context(), "Retrying a call to E2B", map[string]any{"cause": failure.Error(), "wait": wait.String()})
+			return wait
+		},
+	}
+	if resp, _ := retrier.Do(req); resp != nil {
+		resp.Body.Close()
+	}
+	return withCancellation(req.Context(), failure)
+}
+
+// withCancellation makes err match the context's error too, once the context has ended.
+func withCancellation(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() == nil || errors.Is(err, ctx.Err()) {
+		return err
+	}
+	return fmt.Errorf("%w; last failure: %w", ctx.Err(), err)
+}
+
+// IsTransient reports whether the same call may well work a little later.
+func IsTransient(err error) bool {
+	if reply, ok := errors.AsType[*Error](err); ok {
+		return reply.isTransient()
+	}
+	if _, ok := errors.AsType[*ConnectionError](err); !ok {
+		return false
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return false
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
+		return false
+	}
+	return !errors.Is(err, errEndlessReply) && !errors.Is(err, http.ErrSchemeMismatch)
+}
+
+func (e *Error) isTransient() bool {
+	switch {
+	case e.Is(ErrQuota): // outlasts any retries; see WaitForRoom
+		return false
+	case e.shouldRetry != "":
+		return e.shouldRetry == "true"
+	case e.Is(ErrFeatureOff), e.Code == "sandbox_create_refused":
+		return false
+	case e.Status == http.StatusConflict:
+		return e.mentions("is being") || e.Code == "sandbox_start_in_flight" || e.Code == "idempotency_in_progress"
+	}
+	return e.Status == http.StatusTooManyRequests || e.Status == http.StatusRequestTimeout || e.Status >= 500
+}
+
+// MayHaveActed reports whether the server may have carried out a call that failed.
+func MayHaveActed(err error) bool {
+	if reply, ok := errors.AsType[*Error](err); ok {
+		undecided := reply.Code == "idempotency_in_progress" || reply.Code == "idempotency_outcome_unknown"
+		return undecided || reply.Status >= 500 && !reply.Is(ErrFeatureOff)
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return false
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return false
+	}
+	return !errors.Is(err, http.ErrSchemeMismatch)
+}
+
+func delayAfter(failure error, attempt int) time.Duration {
+	if reply, ok := errors.AsType[*Error](failure); ok {
+		return max(backoff(attempt), reply.retryAfter)
+	}
+	return backoff(attempt)
+}
+
+// backoff doubles up to a cap. Jitter only adds, so the retries last no less than their sum.
+func backoff(attempt int) time.Duration {
+	wait := min(shortestBackoff<<min(attempt, 10), longestBackoff)
+	return wait + rand.N(wait/5)
+}
+
+func retryAfter(resp *http.Response) time.Duration {
+	value := resp.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil {
+		return min(time.Duration(seconds)*time.Second, longestRetryAfter)
+	}
+	if at, err := http.ParseTime(value); err == nil {
+		return min(time.Until(at), longestRetryAfter)
+	}
+	return 0
+}

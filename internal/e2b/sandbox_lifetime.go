@@ -1,0 +1,81 @@
+package e2b
+
+import (
+	"context"
+	"errors"
+	"net/http"
+)
+
+type timeoutBody struct {
+	Seconds int64 `json:"timeout"`
+}
+
+// Connect resumes a paused sandbox for the given time, waiting for room under
+// the team's quota. A running sandbox's life is lengthened, never shortened.
+func (c *Client) Connect(ctx context.Context, id string, timeoutSeconds int64) (Connection, error) {
+	legacy := call{
+		method: http.MethodPost, path: route("/sandboxes/%s/connect", id), body: timeoutBody{timeoutSeconds}, subject: "sandbox",
+	}
+	current := legacy
+	current.path = "/v2" + legacy.path
+	return WaitForRoom(ctx, func() (Connection, error) { return c.eitherGeneration(ctx, current, legacy) })
+}
+
+// SetTimeout makes a running sandbox expire that many seconds from now, or at the
+// plan's maximum if that comes first. A paused sandbox answers as if it were gone.
+func (c *Client) SetTimeout(ctx context.Context, id string, seconds int64) error {
+	return c.send(ctx, call{
+		method: http.MethodPost, path: route("/sandboxes/%s/timeout", id), body: timeoutBody{seconds}, subject: "sandbox",
+	})
+}
+
+// IsTimeoutTooLong reports whether a create or a resume asked for more than the team's plan allows.
+func IsTimeoutTooLong(err error) bool {
+	return HasStatus(err, http.StatusBadRequest, "Timeout cannot be greater than")
+}
+
+// Pause pauses a sandbox. One that is already paused is no error.
+func (c *Client) Pause(ctx context.Context, id string) error {
+	err := c.send(ctx, call{method: http.MethodPost, path: route("/sandboxes/%s/pause", id), subject: "sandbox"})
+	if HasStatus(err, http.StatusConflict, "already paused") {
+		return nil
+	}
+	return err
+}
+
+// Kill ends a running or paused sandbox. One that is already gone is no error.
+func (c *Client) Kill(ctx context.Context, id string) error {
+	return IgnoreNotFound(c.send(ctx, call{method: http.MethodDelete, path: route("/sandboxes/%s", id), subject: "sandbox"}))
+}
+
+// Discard is Kill for cleaning up: it goes ahead after an interrupt or a timeout.
+func (c *Client) Discard(ctx context.Context, id string) error {
+	ctx, cancel := WithGrace(ctx)
+	defer cancel()
+	return c.Kill(ctx, id)
+}
+
+// WhileRunning calls act on a running sandbox. A paused one is resumed for
+// timeoutSeconds first and paused again afterwards, whatever act returns.
+// If act fails with ErrNotFound because the sandbox has just paused, it is called once more.
+func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int64, act func(Connection) error) error {
+	sandbox, err := c.Sandbox(ctx, id)
+	if err != nil {
+		return err
+	}
+	if sandbox.State == Running {
+		if err := act(sandbox.Connection()); !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+
+	connection, err := c.Connect(ctx, id, timeoutSeconds)
+	if err == nil {
+		err = act(connection)
+	} else if !MayHaveActed(err) {
+		return err
+	}
+	ctx, cancel := WithGrace(ctx)
+	defer cancel()
+	return errors.Join(err, c.Pause(ctx, id))
+}

@@ -1,0 +1,130 @@
+package e2b
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// SandboxState is running or paused. A sandbox that has ended has no state.
+type SandboxState string
+
+const (
+	Running SandboxState = "running"
+	Paused  SandboxState = "paused"
+)
+
+// ListedSandbox is what a list says of a sandbox.
+type ListedSandbox struct {
+	ID          string            `json:"sandboxID"`
+	TemplateID  string            `json:"templateID"`
+	Alias       string            `json:"alias"`
+	State       SandboxState      `json:"state"`
+	StartedAt   time.Time         `json:"startedAt"` // reset by each resume
+	EndAt       time.Time         `json:"endAt"`     // the expiry, or the time of the pause
+	CPUCount    int64             `json:"cpuCount"`
+	MemoryMB    int64             `json:"memoryMB"`
+	DiskSizeMB  int64             `json:"diskSizeMB"`
+	EnvdVersion string            `json:"envdVersion"`
+	Metadata    map[string]string `json:"metadata"`
+	// VolumeMounts is in every list, but a self-hosted server leaves it out of a paused sandbox's own read.
+	VolumeMounts []VolumeMount `json:"volumeMounts"`
+}
+
+func (s ListedSandbox) identity() string { return s.ID }
+
+// UserMetadata returns the metadata without the provider's own entry.
+func (s ListedSandbox) UserMetadata() map[string]string {
+	metadata := maps.Clone(s.Metadata)
+	delete(metadata, CreateIDKey)
+	return metadata
+}
+
+// VolumeMount mounts a volume by its name.
+type VolumeMount struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+}
+
+// Sandbox is a single read of a sandbox.
+type Sandbox struct {
+	ListedSandbox
+	Domain              string  `json:"domain"`
+	EnvdAccessToken     string  `json:"envdAccessToken"`
+	AllowInternetAccess *bool   `json:"allowInternetAccess"`
+	Network             Network `json:"network"`
+	Lifecycle           struct {
+		OnTimeout  string `json:"onTimeout"`
+		AutoResume bool   `json:"autoResume"`
+	} `json:"lifecycle"`
+}
+
+// HasInternetAccess is false when everything outside the allowlist is denied, whatever the deny list says.
+func (s Sandbox) HasInternetAccess() bool {
+	return s.AllowInternetAccess == nil || *s.AllowInternetAccess
+}
+
+// SandboxFilter narrows a list. Its zero value matches running and paused sandboxes alike.
+type SandboxFilter struct {
+	States       []SandboxState
+	Metadata     map[string]string
+	Template     string // an ID or a name, without a tag
+	StartedAfter time.Time
+}
+
+func (f SandboxFilter) query() url.Values {
+	query := url.Values{}
+	if len(f.States) > 0 {
+		states := make([]string, len(f.States))
+		for i, state := range f.States {
+			states[i] = string(state)
+		}
+		query.Set("state", strings.Join(states, ","))
+	}
+	if len(f.Metadata) > 0 {
+		// The server decodes this three times, and the query itself is the first.
+		twice := func(s string) string { return url.QueryEscape(url.QueryEscape(s)) }
+		var pairs []string
+		for _, key := range slices.Sorted(maps.Keys(f.Metadata)) {
+			pairs = append(pairs, twice(key)+"="+twice(f.Metadata[key]))
+		}
+		query.Set("metadata", strings.Join(pairs, "&"))
+	}
+	if f.Template != "" {
+		query.Set("template", f.Template)
+	}
+	if !f.StartedAfter.IsZero() {
+		query.Set("startedAfter", f.StartedAfter.UTC().Format(time.RFC3339Nano))
+	}
+	return query
+}
+
+// Sandboxes lists the team's sandboxes, newest start first. Lists may lag: only Sandbox proves one gone.
+func (c *Client) Sandboxes(ctx context.Context, filter SandboxFilter) iter.Seq2[ListedSandbox, error] {
+	return items[ListedSandbox](ctx, c, call{method: http.MethodGet, path: "/v2/sandboxes", query: filter.query()})
+}
+
+// Sandbox reads a sandbox without resuming it. Another team's sandbox is ErrNotFound too.
+func (c *Client) Sandbox(ctx context.Context, id string) (Sandbox, error) {
+	return fetch[Sandbox](ctx, c, call{method: http.MethodGet, path: route("/sandboxes/%s", id), subject: "sandbox"})
+}
+
+// SandboxWithMounts is Sandbox, with the volume mounts of a paused one taken from the list.
+func (c *Client) SandboxWithMounts(ctx context.Context, id string) (Sandbox, error) {
+	sandbox, err := c.Sandbox(ctx, id)
+	if err != nil || sandbox.State != Paused || sandbox.VolumeMounts != nil {
+		return sandbox, err
+	}
+	for listed, err := range c.Sandboxes(ctx, SandboxFilter{States: []SandboxState{Paused}, Metadata: sandbox.Metadata}) {
+		if err != nil || listed.ID == sandbox.ID {
+			sandbox.VolumeMounts = listed.VolumeMounts
+			return sandbox, err
+		}
+	}
+	return sandbox, nil
+}

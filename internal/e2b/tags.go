@@ -1,0 +1,54 @@
+package e2b
+
+import (
+	"context"
+	"net/http"
+)
+
+// Tags maps each tag to the build that asked for it last, which may be unfinished or failed.
+type Tags map[string]string
+
+// Tags reads a template's tags.
+func (c *Client) Tags(ctx context.Context, templateID string) (Tags, error) {
+	type assignment struct {
+		Tag     string `json:"tag"`
+		BuildID string `json:"buildID"`
+	}
+	list, err := fetch[[]assignment](ctx, c, call{
+		method: http.MethodGet, path: route("/templates/%s/tags", templateID), subject: "template",
+	})
+	tags := make(Tags, len(list))
+	for _, assigned := range list {
+		tags[assigned.Tag] = assigned.BuildID
+	}
+	return tags, err
+}
+
+// AssignTags points the tags at a ready build, all at once.
+func (c *Client) AssignTags(ctx context.Context, templateID, buildID string, tags []string) error {
+	if len(tags) == 0 {
+		return nil
+	}
+	type assignment struct {
+		Target string   `json:"target"`
+		Tags   []string `json:"tags"`
+	}
+	return c.send(ctx, call{
+		method: http.MethodPost, path: "/templates/tags", subject: "template",
+		body: assignment{Reference(templateID, buildID), tags},
+	})
+}
+
+// DeleteTags removes tags. A build that loses its last one can never be launched or tagged again.
+func (c *Client) DeleteTags(ctx context.Context, templateID string, tags []string) error {
+	if len(tags) == 0 {
+		return nil
+	}
+	type removal struct {
+		Name string   `json:"name"`
+		Tags []string `json:"tags"`
+	}
+	return c.send(ctx, call{
+		method: http.MethodDelete, path: "/templates/tags", subject: "template", body: removal{templateID, tags},
+	})
+}

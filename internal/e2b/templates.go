@@ -1,0 +1,151 @@
+package e2b
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// DefaultTag is what a bare template name launches. It cannot be deleted.
+const DefaultTag = "default"
+
+// Template is what both the list and a single read say of a template.
+type Template struct {
+	ID            string     `json:"templateID"`
+	Names         []string   `json:"names"` // as team/name
+	Public        bool       `json:"public"`
+	CreatedAt     time.Time  `json:"createdAt"`
+	UpdatedAt     time.Time  `json:"updatedAt"`
+	LastSpawnedAt *time.Time `json:"lastSpawnedAt"`
+	SpawnCount    int64      `json:"spawnCount"`
+}
+
+func (t Template) identity() string { return t.ID }
+
+// FullName returns the team/name form of the wanted name, else of the first
+// one, else "": templates made by old CLIs may have none.
+func (t Template) FullName(wanted string) string {
+	best := ""
+	for _, name := range t.Names {
+		if !strings.Contains(name, "/") {
+			continue
+		}
+		if BareName(name) == wanted {
+			return name
+		}
+		if best == "" {
+			best = name
+		}
+	}
+	if best == "" && len(t.Names) > 0 {
+		return t.Names[0]
+	}
+	return best
+}
+
+// BareName strips the team and the tag from a reference such as team/name:tag.
+func BareName(reference string) string {
+	name, _, _ := strings.Cut(reference, ":")
+	return name[strings.LastIndex(name, "/")+1:]
+}
+
+// Reference returns what launches exactly this build.
+func Reference(templateID, buildID string) string { return templateID + ":" + buildID }
+
+// ListedTemplate adds the newest ready build that has the default tag, or zeros if there is none.
+type ListedTemplate struct {
+	Template
+	BuildID     string `json:"buildID"`
+	BuildCount  int64  `json:"buildCount"`
+	CPUCount    int64  `json:"cpuCount"`
+	MemoryMB    int64  `json:"memoryMB"`
+	DiskSizeMB  int64  `json:"diskSizeMB"`
+	EnvdVersion string `json:"envdVersion"`
+}
+
+// HasDefaultBuild reports whether the build fields mean anything.
+func (t ListedTemplate) HasDefaultBuild() bool { return strings.Trim(t.BuildID, "0-") != "" }
+
+// TemplateDetail adds the builds, newest first.
+type TemplateDetail struct {
+	Template
+	Builds []Build `json:"builds"`
+	// BuildCount is absent on the self-hosted generation.
+	BuildCount *int64 `json:"buildCount"`
+}
+
+// Build finds one of the template's builds.
+func (t TemplateDetail) Build(id string) (Build, bool) {
+	for _, build := range t.Builds {
+		if build.ID == id {
+			return build, true
+		}
+	}
+	return Build{}, false
+}
+
+// Templates lists the team's templates, newest first.
+func (c *Client) Templates(ctx context.Context) iter.Seq2[ListedTemplate, error] {
+	return items[ListedTemplate](ctx, c, call{method: http.MethodGet, path: "/v2/templates"})
+}
+
+// Template reads a template by ID, with all its builds.
+func (c *Client) Template(ctx context.Context, id string) (TemplateDetail, error) {
+	return c.TemplateWithBuild(ctx, id, "")
+}
+
+// TemplateWithBuild is Template, but stops paging through the builds once it has met buildID.
+func (c *Client) TemplateWithBuild(ctx context.Context, id, buildID string) (TemplateDetail, error) {
+	var all TemplateDetail
+	read := call{method: http.MethodGet, path: route("/templates/%s", id), subject: "template"}
+	for page, err := range pages[TemplateDetail](ctx, c, read) {
+		if err != nil {
+			return TemplateDetail{}, err
+		}
+		_, found := page.Build(buildID)
+		page.Builds = append(all.Builds, page.Builds...)
+		if all = page; found {
+			break
+		}
+	}
+	return all, nil
+}
+
+// ResolveTemplate returns the ID behind one of the team's names or IDs, built or not.
+func (c *Client) ResolveTemplate(ctx context.Context, nameOrID string) (string, error) {
+	found, err := fetch[Template](ctx, c, call{
+		method: http.MethodGet, path: route("/templates/aliases/%s", nameOrID), subject: "template",
+	})
+	return found.ID, err
+}
+
+// OwnTemplateID is ResolveTemplate, but gives "" when the name is free for the
+// team to use, which another team's public name, such as "base", also is.
+func (c *Client) OwnTemplateID(ctx context.Context, name string) (string, error) {
+	id, err := c.ResolveTemplate(ctx, name)
+	if HasStatus(err, http.StatusForbidden, "access to this template") {
+		return "", nil
+	}
+	return id, IgnoreNotFound(err)
+}
+
+// SetTemplatePublic lets other teams launch the template, or stops them.
+func (c *Client) SetTemplatePublic(ctx context.Context, id string, public bool) error {
+	type update struct {
+		Public bool `json:"public"`
+	}
+	// The v1 route would also claim a global name.
+	return c.send(ctx, call{method: http.MethodPatch, path: route("/v2/templates/%s", id), body: update{public}, subject: "template"})
+}
+
+// DeleteTemplate deletes a template with all its builds. One that is already gone is no error.
+func (c *Client) DeleteTemplate(ctx context.Context, id string) error {
+	return IgnoreNotFound(c.send(ctx, call{method: http.MethodDelete, path: route("/templates/%s", id), subject: "template"}))
+}
+
+// IsTemplateInUse reports whether a delete failed because of running or paused sandboxes.
+func IsTemplateInUse(err error) bool {
+	return HasStatus(err, http.StatusBadRequest, "sandboxes using it")
+}

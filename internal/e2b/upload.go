@@ -1,0 +1,59 @@
+package e2b
+
+import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+// UploadSlot says whether the team already has an archive, and where to put it if not.
+type UploadSlot struct {
+	Present bool              `json:"present"`
+	URL     string            `json:"url"` // signed: never log it
+	Headers map[string]string `json:"headers"`
+}
+
+// UploadSlot looks up the archive with the given hash.
+func (c *Client) UploadSlot(ctx context.Context, templateID, filesHash string) (UploadSlot, error) {
+	return fetch[UploadSlot](ctx, c, call{method: http.MethodGet, path: route("/templates/%s/files/%s", templateID, filesHash)})
+}
+
+// Upload puts an archive into its slot, without credentials. A retry sends all of it again.
+func (c *Client) Upload(ctx context.Context, slot UploadSlot, archive io.ReaderAt, size int64) error {
+	open := func() (io.Reader, error) { return io.NewSectionReader(archive, 0, size), nil }
+	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPut, slot.URL, retryablehttp.ReaderFunc(open))
+	if err != nil || req.URL.Host == "" {
+		return errors.New("E2B gave no usable upload URL")
+	}
+	req.ContentLength = size // S3 refuses a chunked body
+	req.Header.Set("User-Agent", c.config.UserAgent)
+	for name, value := range slot.Headers {
+		if !strings.EqualFold(name, "Content-Length") {
+			req.Header.Set(name, value)
+		}
+	}
+
+	return c.sendWithRetries(c.PlainHTTP(), req, false, func(resp *http.Response) error {
+		if resp.StatusCode/100 == 2 {
+			return nil
+		}
+		return &Error{
+			Method: http.MethodPut, Path: "to the file store at " + req.URL.Host, Status: resp.StatusCode,
+			Message: storeFailure(resp), fromE2B: true, retryAfter: retryAfter(resp),
+		}
+	})
+}
+
+// storeFailure keeps only the code of an object store's error, since the rest may quote the signature.
+func storeFailure(resp *http.Response) string {
+	var failure struct{ Code string }
+	if xml.NewDecoder(io.LimitReader(resp.Body, 64<<10)).Decode(&failure) == nil && failure.Code != "" {
+		return failure.Code
+	}
+	return http.StatusText(resp.StatusCode)
+}

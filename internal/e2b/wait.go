@@ -1,0 +1,57 @@
+package e2b
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+// Sleep waits for d, or returns the context's error as soon as it ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// WaitForRoom repeats try for as long as it meets one of the team's quotas and ctx lasts.
+func WaitForRoom[T any](ctx context.Context, try func() (T, error)) (T, error) {
+	const slowestAttempt = 4 // about two seconds between tries
+	for attempt := 1; ; attempt++ {
+		value, err := try()
+		if !errors.Is(err, ErrQuota) {
+			return value, err
+		}
+		tflog.Info(ctx, "Waiting for room under the team's quota", map[string]any{"cause": err.Error()})
+		if Sleep(ctx, backoff(min(attempt, slowestAttempt))) != nil {
+			return value, withCancellation(ctx, err)
+		}
+	}
+}
+
+// WithGrace returns a context that outlives ctx by a few seconds, for the
+// calls that keep an interrupt or a timeout from leaving something behind.
+func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	const grace = 10 * time.Second
+	graceful, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		if Sleep(graceful, grace) == nil {
+			cancel()
+		}
+	})
+	return graceful, func() { stop(); cancel() }
+}
+
+// Retry repeats try, as the API's own calls are, for as long as worthRetrying accepts its error.
+func (c *Client) Retry(ctx context.Context, worthRetrying func(error) bool, try func() error) error {
+	for attempt := 0; ; attempt++ {
+		err := try()
+		if err == nil || attempt >= c.config.MaxRetries || !worthRetrying(err) || Sleep(ctx, backoff(attempt)) != nil {
+			return withCancellation(ctx, err)
+		}
+	}
+}
