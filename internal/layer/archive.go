@@ -1,0 +1,188 @@
+package layer
+
+import (
+	"archive/tar"
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"time"
+
+	"github.com/klauspost/pgzip"
+)
+
+const (
+	compressionLevel = 3
+	blockSize        = 512 << 10
+	maxBlocks        = 6
+)
+
+// archiveSlots bounds the memory of archives written at once. Each one keeps
+// several cores busy, so more would be no faster.
+var archiveSlots = make(chan struct{}, 3)
+
+// fileTime is every file's time. It is after 1980 because zip, and so pip
+// building a wheel, refuses earlier ones.
+var fileTime = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+var tarTypes = map[kind]byte{
+	kindDirectory: tar.TypeDir,
+	kindFile:      tar.TypeReg,
+	kindSymlink:   tar.TypeSymlink,
+	kindHardLink:  tar.TypeLink,
+}
+
+// WriteArchive streams the layer to w as a gzipped tar. The error matches
+// ErrChanged if a file is not what Hash covers; what was written is then of no use.
+func (l *Layer) WriteArchive(ctx context.Context, w io.Writer) error {
+	select {
+	case archiveSlots <- struct{}{}:
+		defer func() { <-archiveSlots }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	compressed, err := pgzip.NewWriterLevel(w, compressionLevel)
+	if err != nil {
+		return err
+	}
+	if err := compressed.SetConcurrency(blockSize, min(runtime.GOMAXPROCS(0)+1, maxBlocks)); err != nil {
+		return err
+	}
+	a := archiver{layer: l, tar: tar.NewWriter(compressed), reader: newReader()}
+	err = a.write(ctx)
+	if closeErr := compressed.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
+
+type archiver struct {
+	layer  *Layer
+	tar    *tar.Writer
+	reader *reader
+}
+
+// write takes entries in order, except that the members of a source archive can
+// only be had in that archive's order, and hard links must follow them.
+func (a archiver) write(ctx context.Context) error {
+	if a.layer.directory != "" {
+		if err := a.writeHeader(&entry{kind: kindDirectory, mode: executableMode}); err != nil {
+			return err
+		}
+	}
+	var (
+		archives  []*node
+		members   = map[*node]map[int]*entry{}
+		hardLinks []*entry
+	)
+	for _, e := range a.layer.entries {
+		switch {
+		case e.kind == kindHardLink:
+			hardLinks = append(hardLinks, e)
+		case e.kind == kindFile && e.member != nil:
+			if members[e.source] == nil {
+				archives, members[e.source] = append(archives, e.source), map[int]*entry{}
+			}
+			members[e.source][e.member.index] = e
+		default:
+			if err := a.writeEntry(ctx, e); err != nil {
+				return err
+			}
+		}
+	}
+	for _, archive := range archives {
+		if err := a.writeMembers(ctx, archive, members[archive]); err != nil {
+			return err
+		}
+	}
+	for _, e := range hardLinks {
+		if err := a.writeHeader(e); err != nil {
+			return err
+		}
+	}
+	return a.tar.Close()
+}
+
+func (a archiver) writeEntry(ctx context.Context, e *entry) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if e.source != nil && e.member == nil {
+		if e.kind == kindFile {
+			return a.writeFile(ctx, e)
+		}
+		if target, err := e.source.readLink(); err != nil || target != e.link {
+			return changedError(e.source)
+		}
+	}
+	if err := a.writeHeader(e); err != nil {
+		return err
+	}
+	_, err := io.WriteString(a.tar, e.text)
+	return err
+}
+
+func (a archiver) writeFile(ctx context.Context, e *entry) error {
+	file, info, err := open(e.source)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := a.writeContent(ctx, e, file, info.Size()); err != nil {
+		return err
+	}
+	if isExecutable(info, a.reader.head) != e.executable {
+		return changedError(e.source)
+	}
+	return nil
+}
+
+func (a archiver) writeMembers(ctx context.Context, archive *node, wanted map[int]*entry) error {
+	err := eachMember(ctx, archive, func(index int, header *tar.Header, content io.Reader) error {
+		e := wanted[index]
+		if e == nil {
+			return nil
+		}
+		delete(wanted, index)
+		return a.writeContent(ctx, e, content, header.Size)
+	})
+	if errors.Is(err, errDamaged) || err == nil && len(wanted) > 0 {
+		return changedError(archive)
+	}
+	return err
+}
+
+func (a archiver) writeContent(ctx context.Context, e *entry, content io.Reader, size int64) error {
+	if size != e.size {
+		return changedError(e.source)
+	}
+	if err := a.writeHeader(e); err != nil {
+		return err
+	}
+	digest, err := a.reader.copy(ctx, a.tar, content, e)
+	if err == nil && digest != e.digest {
+		return changedError(e.source)
+	}
+	return err
+}
+
+func (a archiver) writeHeader(e *entry) error {
+	header := tar.Header{
+		Typeflag: tarTypes[e.kind], Name: a.name(e.path), Linkname: e.link,
+		Mode: int64(e.mode), Size: e.size, ModTime: fileTime,
+	}
+	switch {
+	case e.kind == kindHardLink:
+		header.Linkname = a.name(e.link)
+	case e.kind == kindDirectory && e.path != "":
+		header.Name += "/"
+	}
+	return a.tar.WriteHeader(&header)
+}
+
+func (a archiver) name(entryPath string) string {
+	if a.layer.directory == "" {
+		return entryPath
+	}
+	return a.layer.directory + "/" + entryPath
+}

@@ -1,0 +1,132 @@
+package layer
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Context is a folder as a build sees it: without its ignored files. Folders
+// are read when first needed, and once. It is not safe for concurrent use.
+type Context struct {
+	directory string
+	rules     *ignoreRules
+	root      *node
+	seen      int
+}
+
+// node is one name in a Context.
+type node struct {
+	context  *Context
+	path     string // slash-separated, from the context's root; "." for the root
+	children []*node
+	visibility
+	fileType fs.FileMode
+	listed   bool
+}
+
+// NewContext returns the context in directory, less what the .dockerignore
+// patterns match and less Terraform's own files.
+func NewContext(directory string, ignore []string) (*Context, error) {
+	rules, err := newIgnoreRules(ignore)
+	if err != nil {
+		return nil, err
+	}
+	c := &Context{directory: filepath.Clean(directory), rules: rules}
+	c.root = &node{context: c, path: ".", fileType: fs.ModeDir}
+	return c, nil
+}
+
+func (n *node) name() string { return n.path[strings.LastIndexByte(n.path, '/')+1:] }
+
+func (n *node) isSymlink() bool { return n.fileType&fs.ModeSymlink != 0 }
+
+func (n *node) osPath() string {
+	return n.context.directory + string(filepath.Separator) + filepath.FromSlash(n.path)
+}
+
+func (n *node) readLink() (string, error) {
+	target, err := os.Readlink(n.osPath())
+	if err != nil {
+		return "", readError(n, err)
+	}
+	return filepath.ToSlash(target), nil
+}
+
+// list returns a directory's children, sorted, hidden ones included.
+func (n *node) list() ([]*node, error) {
+	c := n.context
+	if n.listed || !n.fileType.IsDir() || n.hidden() && !c.rules.mayRevealBelow(n) {
+		return n.children, nil
+	}
+	found, err := os.ReadDir(n.osPath())
+	if err != nil && (!n.hidden() || !errors.Is(err, fs.ErrPermission)) {
+		return nil, readError(n, err)
+	}
+	if c.seen += len(found); c.seen > maxFiles {
+		return nil, errTooManyFiles
+	}
+	n.listed, n.children = true, make([]*node, len(found))
+	for i, child := range found {
+		childPath := join(n.path, child.Name())
+		n.children[i] = &node{
+			context:    c,
+			path:       childPath,
+			fileType:   child.Type(),
+			visibility: c.rules.judge(childPath, child.Name(), n.visibility),
+		}
+	}
+	return n.children, nil
+}
+
+// present reports whether a build sees n. It sees a hidden directory that
+// holds something brought back by "!".
+func (n *node) present() (bool, error) {
+	if !n.hidden() {
+		return true, nil
+	}
+	children, err := n.list()
+	if err != nil {
+		return false, err
+	}
+	for _, child := range children {
+		if present, err := child.present(); present || err != nil {
+			return present, err
+		}
+	}
+	return false, nil
+}
+
+// child searches the listing rather than asking the file system, so that a name
+// in the wrong case is missing on every machine.
+func (n *node) child(name string) (*node, error) {
+	children, err := n.list()
+	if err != nil {
+		return nil, err
+	}
+	i, found := slices.BinarySearchFunc(children, name, func(child *node, name string) int {
+		return strings.Compare(child.name(), name)
+	})
+	if !found {
+		return nil, ErrNotFound
+	}
+	switch present, err := children[i].present(); {
+	case present || err != nil:
+		return children[i], err
+	case children[i].withheld():
+		return nil, ErrTerraformFile
+	default:
+		return nil, ErrIgnored
+	}
+}
+
+// join is path.Join for parts that are clean already.
+func join(directory, name string) string {
+	if directory == "." {
+		return name
+	}
+	return directory + "/" + name
+}

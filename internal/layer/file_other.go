@@ -1,0 +1,16 @@
+//go:build !unix
+
+package layer
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+)
+
+const openFlags = os.O_RDONLY
+
+// isExecutable goes by a file's first bytes, since Windows has no executable bit.
+func isExecutable(_ fs.FileInfo, head []byte) bool {
+	return bytes.HasPrefix(head, []byte("#!")) || bytes.HasPrefix(head, []byte("\x7fELF"))
+}

@@ -1,0 +1,72 @@
+package layer
+
+import (
+	"slices"
+	"strings"
+)
+
+// ignoreRules decide which files of a context a build can see.
+type ignoreRules struct {
+	user *patterns
+	// wanted are the "!" patterns that spell out one of Terraform's files. A
+	// broad one such as "!src" is not among them, or it would upload state.
+	wanted *patterns
+}
+
+// visibility is what the rules make of one path.
+type visibility struct {
+	ignored   verdict
+	wanted    verdict
+	terraform bool // one of Terraform's own files, or inside one
+}
+
+func newIgnoreRules(list []string) (*ignoreRules, error) {
+	user, err := newPatterns(list)
+	if err != nil {
+		return nil, err
+	}
+	var exceptions []string
+	for _, pattern := range list {
+		if name, ok := strings.CutPrefix(pattern, "!"); ok && mentionsTerraform(name) {
+			exceptions = append(exceptions, name)
+		}
+	}
+	wanted, err := newPatterns(exceptions)
+	if err != nil {
+		return nil, err
+	}
+	return &ignoreRules{user: user, wanted: wanted}, nil
+}
+
+func (r *ignoreRules) judge(path, name string, parent visibility) visibility {
+	return visibility{
+		ignored:   r.user.match(path, parent.ignored),
+		wanted:    r.wanted.match(path, parent.wanted),
+		terraform: parent.terraform || isTerraformFile(name),
+	}
+}
+
+// mayRevealBelow reports whether a hidden directory is worth walking.
+func (r *ignoreRules) mayRevealBelow(n *node) bool {
+	return (!n.ignored.matched || reachBelow(r.user.exceptions, n.path)) &&
+		(!n.withheld() || reachBelow(r.wanted.plain, n.path))
+}
+
+func (v visibility) withheld() bool { return v.terraform && !v.wanted.matched }
+
+func (v visibility) hidden() bool { return v.ignored.matched || v.withheld() }
+
+// isTerraformFile knows the files that hold secrets or change with every run.
+// It does without patterns because it sees every name in the context.
+func isTerraformFile(name string) bool {
+	return name == ".terraform" || name == ".terraform.lock.hcl" ||
+		strings.HasSuffix(name, ".tfstate") || strings.Contains(name, ".tfstate.") ||
+		strings.HasSuffix(name, ".tfvars") || strings.HasSuffix(name, ".tfvars.json") ||
+		strings.Contains(name, "tfplan")
+}
+
+func mentionsTerraform(pattern string) bool {
+	return slices.ContainsFunc([]string{".terraform", "tfstate", "tfvars", "tfplan"}, func(word string) bool {
+		return strings.Contains(pattern, word)
+	})
+}

@@ -1,0 +1,100 @@
+// Package layer turns files of a build context into the archives that E2B's
+// COPY steps unpack.
+//
+// A Context finds sources by Docker's rules, a Tree lays them out as they are
+// to land, and a Layer is the result: one list of entries that feeds both the
+// hash and the archive.
+package layer
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"iter"
+)
+
+// hashDomain keeps our keys apart from the SDK's, which share the team's key
+// space. Changing it, or what follows it, rebuilds every template.
+const hashDomain = "terraform-provider-e2b/layer/v1\x00"
+
+// Modes are git's, so that a umask changes nothing.
+const (
+	plainMode      = 0o644
+	executableMode = 0o755
+	setIDBits      = 0o6000
+)
+
+type kind byte
+
+const (
+	kindDirectory kind = 'd'
+	kindFile      kind = 'f'
+	kindSymlink   kind = 's'
+	kindHardLink  kind = 'h'
+)
+
+// entry is one file, directory or link, at the place where it is to land.
+type entry struct {
+	path string
+	link string // what a symlink or hard link points to
+	size int64
+
+	// The content is text, or else the file source, or else a member of it.
+	text   string
+	source *node
+	member *member
+
+	digest     [sha256.Size]byte
+	mode       uint32
+	kind       kind
+	executable bool // the source's own bit, before any chmod
+}
+
+// Layer is the content of one COPY step. It is safe for concurrent use.
+type Layer struct {
+	directory string   // the archive's top directory; empty if it holds one file
+	entries   []*entry // sorted by path
+	hash      string
+}
+
+func newLayer(directory string, entries []*entry) *Layer {
+	hash := sha256.New()
+	record := appendText([]byte(hashDomain), directory)
+	hash.Write(record)
+	for _, e := range entries {
+		record = appendText(record[:0], e.path)
+		record = append(record, byte(e.kind))
+		record = binary.BigEndian.AppendUint32(record, e.mode)
+		record = appendText(record, e.link)
+		record = append(record, e.digest[:]...)
+		hash.Write(record)
+	}
+	return &Layer{directory: directory, entries: entries, hash: hex.EncodeToString(hash.Sum(nil))}
+}
+
+func appendText(record []byte, text string) []byte {
+	return append(binary.BigEndian.AppendUint64(record, uint64(len(text))), text...)
+}
+
+// Hash returns the step's filesHash. It covers names, modes, link targets and
+// bytes, and nothing else of the files goes into the archive.
+func (l *Layer) Hash() string { return l.hash }
+
+// Source returns the name, within the archive, of what the step is to copy.
+func (l *Layer) Source() string {
+	if l.directory == "" {
+		return l.entries[0].path
+	}
+	return l.directory
+}
+
+// SetIDFiles yields the path and mode of each setuid or setgid file.
+func (l *Layer) SetIDFiles() iter.Seq2[string, uint32] {
+	return func(yield func(string, uint32) bool) {
+		for _, e := range l.entries {
+			if e.kind == kindFile && e.mode&setIDBits != 0 && !yield(e.path, e.mode) {
+				return
+			}
+		}
+	}
+}

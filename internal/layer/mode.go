@@ -1,0 +1,50 @@
+package layer
+
+import (
+	"errors"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	symbolic "github.com/tonistiigi/dchapes-mode"
+)
+
+var errBadMode = errors.New(`a mode is octal up to 7777, such as "0755", or symbolic, such as "u=rwX,go=rX"`)
+
+// specialBits maps Unix's setuid, setgid and sticky bits to Go's.
+var specialBits = map[uint32]fs.FileMode{0o4000: fs.ModeSetuid, 0o2000: fs.ModeSetgid, 0o1000: fs.ModeSticky}
+
+// Chmod gives the new mode of a file or directory, in Unix bits.
+type Chmod func(mode uint32, isDir bool) uint32
+
+// ParseChmod reads an octal or symbolic mode. The empty mode changes nothing.
+func ParseChmod(text string) (Chmod, error) {
+	if text == "" {
+		return func(mode uint32, _ bool) uint32 { return mode }, nil
+	}
+	if strings.ContainsAny(text, "0123456789") {
+		octal, err := strconv.ParseUint(text, 8, 12)
+		if err != nil {
+			return nil, errBadMode
+		}
+		return func(uint32, bool) uint32 { return uint32(octal) }, nil
+	}
+	changes, err := symbolic.ParseWithUmask(text, 0)
+	if err != nil {
+		return nil, errBadMode
+	}
+	return func(mode uint32, isDir bool) uint32 {
+		before := fs.FileMode(mode).Perm()
+		if isDir {
+			before |= fs.ModeDir
+		}
+		after := changes.Apply(before)
+		mode = uint32(after.Perm())
+		for bit, flag := range specialBits {
+			if after&flag != 0 {
+				mode |= bit
+			}
+		}
+		return mode
+	}, nil
+}

@@ -1,0 +1,104 @@
+package layer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// topDirectory holds a tree inside its archive. E2B reads a step's source as a
+// glob and pastes it into a script, so it is never one of the user's names.
+const topDirectory = "files"
+
+// Part is the share of a tree that one owner gets. E2B gives all the files of
+// a step to one owner, whatever the archive says.
+type Part struct {
+	Owner string
+	Layer *Layer
+}
+
+// File reads a tree of one file and returns it as a layer in which it has the given name.
+func (t *Tree) File(ctx context.Context, name string) (*Layer, error) {
+	entries, err := t.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entries[0].path = name
+	return newLayer("", entries), nil
+}
+
+// Parts reads the tree's files and returns the layers to copy, in order.
+// Everything goes to owner, except that with keepOwners an unpacked archive's
+// files keep their own.
+func (t *Tree) Parts(ctx context.Context, owner string, keepOwners bool) ([]Part, error) {
+	entries, err := t.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ownerOf := func(e *entry) string {
+		if keepOwners && e.member != nil && e.member.owner != "" {
+			return e.member.owner
+		}
+		return owner
+	}
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return ownerOf(e) != owner }) {
+		return []Part{{Owner: owner, Layer: newLayer(topDirectory, linkRepeats(entries))}}, nil
+	}
+	return t.split(entries, ownerOf)
+}
+
+// split puts each entry into the first part of its owner that does not come
+// before its directory's, because the step that creates a directory owns it.
+func (t *Tree) split(entries []*entry, ownerOf func(*entry) string) ([]Part, error) {
+	var (
+		owners []string
+		shares []map[string]*entry
+		partOf = map[string]int{}
+	)
+	for _, e := range entries {
+		i := partOf[path.Dir(e.path)]
+		for i < len(owners) && owners[i] != ownerOf(e) {
+			i++
+		}
+		if i == maxOwners {
+			return nil, fmt.Errorf("its files need more than %d changes of owner; give them one with --chown", maxOwners)
+		}
+		if i == len(owners) {
+			owners, shares = append(owners, ownerOf(e)), append(shares, map[string]*entry{})
+		}
+		partOf[e.path] = i
+		for name := e.path; name != "." && shares[i][name] == nil; name = path.Dir(name) {
+			shares[i][name] = t.entries[name]
+		}
+	}
+	parts := make([]Part, len(owners))
+	for i, owner := range owners {
+		parts[i] = Part{Owner: owner, Layer: newLayer(topDirectory, linkRepeats(sorted(shares[i])))}
+	}
+	return parts, nil
+}
+
+// linkRepeats makes hard links of all but the first name of an archive's member.
+func linkRepeats(entries []*entry) []*entry {
+	firstName := map[*member]string{}
+	for i, e := range entries {
+		if e.kind != kindFile || e.member == nil {
+			continue
+		}
+		if first, repeated := firstName[e.member]; repeated {
+			entries[i] = &entry{path: e.path, kind: kindHardLink, mode: e.mode, link: first}
+		} else {
+			firstName[e.member] = e.path
+		}
+	}
+	return entries
+}
+
+func sorted(entries map[string]*entry) []*entry {
+	list := slices.AppendSeq(make([]*entry, 0, len(entries)), maps.Values(entries))
+	slices.SortFunc(list, func(a, b *entry) int { return strings.Compare(a.path, b.path) })
+	return list
+}

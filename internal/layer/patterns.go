@@ -1,0 +1,97 @@
+package layer
+
+import (
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/moby/patternmatcher"
+)
+
+// ErrBadPattern means that an ignore, exclude or --parents pattern is malformed.
+var ErrBadPattern = errors.New(`the pattern is malformed; close each "[", and put a name after "!" and a character after "\"`)
+
+// CheckPattern reports whether pattern is valid in an ignore file.
+func CheckPattern(pattern string) error {
+	if pattern == "!" || !utf8.ValidString(pattern) || strings.Contains(pattern, "\x00") {
+		return ErrBadPattern
+	}
+	// Some faults show only when a pattern is first used, and an exception is
+	// not used until something has matched.
+	matcher, err := patternmatcher.New([]string{"probe", pattern})
+	if err != nil {
+		return ErrBadPattern
+	}
+	for _, name := range []string{"probe", "other"} {
+		if _, err := matcher.MatchesOrParentMatches(name); err != nil {
+			return ErrBadPattern
+		}
+	}
+	return nil
+}
+
+// patterns is a list in the syntax of .dockerignore.
+type patterns struct {
+	matcher *patternmatcher.PatternMatcher
+	// The patterns without and with a "!", each split into path segments.
+	plain, exceptions [][]string
+}
+
+func newPatterns(list []string) (*patterns, error) {
+	for _, pattern := range list {
+		if err := CheckPattern(pattern); err != nil {
+			return nil, err
+		}
+	}
+	matcher, err := patternmatcher.New(list)
+	if err != nil {
+		return nil, ErrBadPattern
+	}
+	p := &patterns{matcher: matcher}
+	for _, pattern := range matcher.Patterns() {
+		segments := strings.Split(filepath.ToSlash(pattern.String()), "/")
+		if pattern.Exclusion() {
+			p.exceptions = append(p.exceptions, segments)
+		} else {
+			p.plain = append(p.plain, segments)
+		}
+	}
+	return p, nil
+}
+
+// verdict says whether a path matched, with what its children need to know.
+type verdict struct {
+	info    patternmatcher.MatchInfo
+	matched bool
+}
+
+func (p *patterns) match(name string, parent verdict) verdict {
+	if len(p.plain) == 0 {
+		return verdict{}
+	}
+	// The only errors are malformed patterns, which newPatterns has refused.
+	matched, info, _ := p.matcher.MatchesUsingParentResults(name, parent.info)
+	return verdict{info: info, matched: matched}
+}
+
+// reachBelow reports whether one of the patterns could match something inside directory.
+func reachBelow(patterns [][]string, directory string) bool {
+	names := strings.Split(directory, "/")
+	return slices.ContainsFunc(patterns, func(segments []string) bool {
+		for i, name := range names {
+			if i == len(segments) {
+				return false
+			}
+			if strings.Contains(segments[i], "**") {
+				return true
+			}
+			if matched, err := path.Match(segments[i], name); err == nil && !matched {
+				return false
+			}
+		}
+		return len(segments) > len(names)
+	})
+}

@@ -1,0 +1,129 @@
+package layer
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"hash"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	readBufferSize = 128 << 10
+	maxReaders     = 8
+)
+
+// read hashes the tree's files in parallel and returns its entries, sorted.
+func (t *Tree) read(ctx context.Context) ([]*entry, error) {
+	entries := sorted(t.entries)
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), maxReaders, len(entries)) {
+		group.Go(func() error {
+			r := newReader()
+			for i := next.Add(1) - 1; i < int64(len(entries)); i = next.Add(1) - 1 {
+				if err := t.readEntry(ctx, r, entries[i]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return entries, group.Wait()
+}
+
+func (t *Tree) readEntry(ctx context.Context, r *reader, e *entry) error {
+	if e.kind != kindFile || e.source == nil || e.member != nil {
+		return nil
+	}
+	file, info, err := open(e.source)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	e.size = info.Size()
+	if e.digest, err = r.copy(ctx, io.Discard, file, e); err != nil {
+		return err
+	}
+	mode := uint32(plainMode)
+	if e.executable = isExecutable(info, r.head); e.executable {
+		mode = executableMode
+	}
+	e.mode = t.chmod(mode, false)
+	return nil
+}
+
+// open opens what the walk saw as a regular file.
+func open(n *node) (*os.File, fs.FileInfo, error) {
+	file, err := os.OpenFile(n.osPath(), openFlags, 0)
+	if err != nil {
+		if info, statErr := os.Lstat(n.osPath()); errors.Is(err, fs.ErrNotExist) || statErr == nil && !info.Mode().IsRegular() {
+			return nil, nil, changedError(n)
+		}
+		return nil, nil, readError(n, err)
+	}
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() {
+		return file, info, nil
+	}
+	file.Close()
+	if err != nil {
+		return nil, nil, readError(n, err)
+	}
+	return nil, nil, changedError(n)
+}
+
+// reader hashes one file after another with the same buffers.
+type reader struct {
+	hash   hash.Hash
+	buffer []byte
+	sum    []byte
+	head   []byte // the first bytes of the last file
+}
+
+func newReader() *reader {
+	return &reader{hash: sha256.New(), buffer: make([]byte, readBufferSize), head: make([]byte, 0, 4)}
+}
+
+// copy passes e.size bytes from content to w and returns their digest. Knowing
+// the size saves the read that would only find the end of the file.
+func (r *reader) copy(ctx context.Context, w io.Writer, content io.Reader, e *entry) (digest [sha256.Size]byte, err error) {
+	r.hash.Reset()
+	r.head = r.head[:0]
+	for left := e.size; left > 0; {
+		if err := ctx.Err(); err != nil {
+			return digest, err
+		}
+		chunk := r.buffer[:min(left, readBufferSize)]
+		if _, err := io.ReadFull(content, chunk); err != nil {
+			return digest, contentError(e, err)
+		}
+		if left == e.size {
+			r.head = append(r.head, chunk[:min(len(chunk), cap(r.head))]...)
+		}
+		r.hash.Write(chunk)
+		if _, err := w.Write(chunk); err != nil {
+			return digest, err
+		}
+		left -= int64(len(chunk))
+	}
+	r.sum = r.hash.Sum(r.sum[:0])
+	return [sha256.Size]byte(r.sum), nil
+}
+
+func contentError(e *entry, err error) error {
+	switch {
+	case e.member != nil:
+		return damaged(e.source, err)
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return changedError(e.source)
+	default:
+		return readError(e.source, err)
+	}
+}

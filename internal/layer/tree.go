@@ -1,0 +1,141 @@
+package layer
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+)
+
+// Tree is what one instruction puts into its destination. Add sources to it,
+// later ones replacing earlier files, then call File or Parts, once.
+type Tree struct {
+	chmod   Chmod
+	entries map[string]*entry
+	hasGit  bool
+}
+
+// NewTree returns an empty tree. Its chmod applies to all but unpacked archives.
+func NewTree(chmod Chmod) *Tree {
+	return &Tree{chmod: chmod, entries: map[string]*entry{}}
+}
+
+// HasGit reports whether the tree holds a .git of the context.
+func (t *Tree) HasGit() bool { return t.hasGit }
+
+// Filter narrows what a directory gives, by .dockerignore patterns relative to it.
+type Filter struct {
+	Include []string // empty: everything
+	Exclude []string
+}
+
+// AddText adds a file with the given content.
+func (t *Tree) AddText(name, text string) error {
+	return t.put(&entry{
+		path: name, kind: kindFile, mode: t.chmod(plainMode, false),
+		text: text, size: int64(len(text)), digest: sha256.Sum256([]byte(text)),
+	})
+}
+
+// Add adds a file under its name, or the contents of a directory.
+func (t *Tree) Add(ctx context.Context, source Source, filter Filter) error {
+	if !source.IsDir() {
+		return t.addNode(source.node, source.Name)
+	}
+	t.hasGit = t.hasGit || source.node.name() == ".git"
+	include, err := newPatterns(filter.Include)
+	if err != nil {
+		return err
+	}
+	exclude, err := newPatterns(filter.Exclude)
+	if err != nil {
+		return err
+	}
+	w := walker{tree: t, include: include, exclude: exclude}
+	return w.walk(ctx, source.node, ".", verdict{}, verdict{})
+}
+
+// walker copies a directory into a tree.
+type walker struct {
+	tree             *Tree
+	include, exclude *patterns
+}
+
+func (w walker) walk(ctx context.Context, directory *node, at string, parentIncluded, parentExcluded verdict) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	children, err := directory.list()
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		name := join(at, child.name())
+		included, excluded := w.include.match(name, parentIncluded), w.exclude.match(name, parentExcluded)
+		selected := included.matched || len(w.include.plain) == 0
+		if selected && !excluded.matched && !child.hidden() {
+			if err := w.tree.addNode(child, name); err != nil {
+				return err
+			}
+		}
+		if child.fileType.IsDir() &&
+			(selected || reachBelow(w.include.plain, name)) &&
+			(!excluded.matched || reachBelow(w.exclude.exceptions, name)) {
+			if err := w.walk(ctx, child, name, included, excluded); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Tree) addNode(n *node, name string) error {
+	t.hasGit = t.hasGit || n.name() == ".git"
+	switch {
+	case n.fileType.IsDir():
+		return t.put(&entry{path: name, kind: kindDirectory, mode: t.chmod(executableMode, true)})
+	case n.fileType.IsRegular():
+		return t.put(&entry{path: name, kind: kindFile, source: n})
+	case n.isSymlink():
+		target, err := n.readLink()
+		if err != nil {
+			return err
+		}
+		return t.put(&entry{path: name, kind: kindSymlink, mode: 0o777, link: target, source: n})
+	default:
+		return fmt.Errorf("%q is a socket, pipe or device, which cannot be copied; remove it or ignore it", n.path)
+	}
+}
+
+// put adds an entry, and the directories above it that are missing.
+func (t *Tree) put(e *entry) error {
+	if old := t.entries[e.path]; old != nil && (old.kind == kindDirectory) != (e.kind == kindDirectory) {
+		return clash(e.path)
+	}
+	if slash := strings.LastIndexByte(e.path, '/'); slash >= 0 {
+		if err := t.ensureDirectory(e.path[:slash], e.member != nil); err != nil {
+			return err
+		}
+	}
+	if t.entries[e.path] = e; len(t.entries) > maxFiles {
+		return errTooManyFiles
+	}
+	return nil
+}
+
+func (t *Tree) ensureDirectory(name string, unpacked bool) error {
+	switch existing := t.entries[name]; {
+	case existing == nil && unpacked:
+		return t.put(&entry{path: name, kind: kindDirectory, mode: executableMode, member: &member{}})
+	case existing == nil:
+		return t.put(&entry{path: name, kind: kindDirectory, mode: t.chmod(executableMode, true)})
+	case existing.kind != kindDirectory:
+		return clash(name)
+	default:
+		return nil
+	}
+}
+
+func clash(name string) error {
+	return fmt.Errorf("%q would be both a directory and a file or link; give the two different destinations", name)
+}

@@ -1,0 +1,133 @@
+package recipe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+const (
+	rootName    = "root"
+	defaultName = "user"
+)
+
+var (
+	rootAccount    = account{user: rootName}
+	defaultAccount = account{user: defaultName}
+
+	// E2B pastes names into scripts unquoted, so nothing else may pass.
+	accountName   = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]*$`)
+	errBadAccount = errors.New(`write a user as "name", "uid", "name:group" or "uid:gid", in letters, digits and "_.@-"`)
+)
+
+// account is a user and, if one was given, a group: each a name or a number.
+type account struct {
+	user, group string
+}
+
+func parseAccount(text string) (account, error) {
+	user, group, _ := strings.Cut(text, ":")
+	if !accountName.MatchString(user) || group != "" && !accountName.MatchString(group) {
+		return account{}, errBadAccount
+	}
+	if user == "0" {
+		user = rootName
+	}
+	if group == "0" {
+		group = rootName
+	}
+	return account{user: user, group: group}, nil
+}
+
+func isNumber(text string) bool {
+	return text != "" && strings.Trim(text, "0123456789") == ""
+}
+
+// groupOrOwn is the group that files get: without one, the user's namesake.
+func (a account) groupOrOwn() string { return cmp.Or(a.group, a.user) }
+
+func (a account) owner() string { return a.user + ":" + a.groupOrOwn() }
+
+// ownGroupScript makes groupOrOwn mean the user's primary group, as in Docker,
+// for a user such as "nobody" who has no namesake. E2B assumes that all do.
+func (a account) ownGroupScript() string {
+	if a.group != "" || a == rootAccount || a == defaultAccount || isNumber(a.user) {
+		return ""
+	}
+	return fmt.Sprintf(`getent group %[1]s >/dev/null || groupadd -o -g "$(id -g %[1]s)" %[1]s`, a.user)
+}
+
+// login returns the name under which E2B can run commands as a, and the script
+// that sets it up. E2B looks users up by name alone, and takes no group.
+func (a account) login() (name, script string) {
+	switch {
+	case isNumber(a.user):
+		return a.numericLogin()
+	case a.groupOrOwn() == a.user:
+		return a.user, ""
+	case isNumber(a.group):
+		script = fmt.Sprintf("getent group %[1]s >/dev/null || groupadd -g %[1]s gid%[1]s; ", a.group)
+	}
+	return a.user, script + fmt.Sprintf("usermod -g %s %s", a.group, a.user)
+}
+
+// numericLogin gives an ID a name of its own, with the group and home that
+// Docker would use: those of the account that has the ID, else root's group and "/".
+func (a account) numericLogin() (name, script string) {
+	name = "uid" + a.user
+	field := func(database, key string, n int) string {
+		return fmt.Sprintf("$(getent %s %s | cut -d: -f%d)", database, key, n)
+	}
+	gid := field("passwd", a.user, 4)
+	switch {
+	case isNumber(a.group):
+		name, gid = name+"-"+a.group, a.group
+	case a.group != "":
+		name, gid = name+"-"+a.group, field("group", a.group, 3)
+	}
+	if a.group == "" {
+		gid += "; gid=${gid:-0}"
+	}
+	return name, fmt.Sprintf(
+		`getent passwd %[1]s >/dev/null || { gid=%[3]s; home=%[4]s; groupadd -o -g "$gid" %[1]s && useradd -o -l -M -u %[2]s -g %[1]s -d "${home:-/}" -s /bin/bash %[1]s; }`,
+		name, a.user, gid, field("passwd", a.user, 6))
+}
+
+// logIn readies an account for E2B, and returns it under the name that E2B knows.
+func (c *compiler) logIn(text string) (account, error) {
+	a, err := parseAccount(text)
+	if err != nil {
+		return a, c.origin.problem("Invalid user", "%v.", err)
+	}
+	name, script := a.login()
+	if name != a.user {
+		a = account{user: name, group: name}
+	}
+	if script == "" {
+		return a, nil
+	}
+	return a, c.emit("RUN", script, rootName)
+}
+
+func (c *compiler) setUser(text string) (err error) {
+	if c.user, err = c.logIn(text); err != nil {
+		return err
+	}
+	return c.emit("USER", c.user.user)
+}
+
+// createsDefaultUser matches a useradd or adduser whose first or last argument is "user".
+var createsDefaultUser = regexp.MustCompile(
+	`(?m)\b(useradd|adduser)[ \t]+(["']?user["']?[ \t]+-|([^;&|\n]*[ \t])?["']?user["']?[ \t]*($|[;&|)]|[0-9]?>))`)
+
+// warnIfCreatesUser spares a script that looks for the account first, or tolerates failure.
+func (c *compiler) warnIfCreatesUser(script string) {
+	for line := range strings.Lines(script) {
+		if createsDefaultUser.MatchString(line) && !strings.Contains(line, "||") {
+			c.warn(`The account "user" exists already`,
+				"E2B creates it before the first step, so creating it again fails the build. Remove the command, or guard it: id user || useradd user")
+		}
+	}
+}

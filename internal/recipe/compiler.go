@@ -1,0 +1,132 @@
+package recipe
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/distribution/reference"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/layer"
+)
+
+// Limits, well above real use, past which input is refused.
+const (
+	maxFileSize = 1 << 20 // of a Dockerfile or ignore file
+	maxSteps    = 1000
+	// Linux takes no longer argument or variable, and E2B passes a command as one.
+	maxTextSize = 128<<10 - 1
+)
+
+// compiler emits steps, and tracks the state in which they leave E2B's builder.
+// Dockerfile instructions and HCL steps share it.
+type compiler struct {
+	spec   Spec
+	recipe *Recipe
+	origin Origin // of what is being compiled
+
+	user    account
+	workdir string // empty while E2B decides: the user's home, or the base template's
+	// directories are known to exist, and prepared scripts have run.
+	directories, prepared map[string]bool
+
+	imageCommand []string       // the Dockerfile's ENTRYPOINT and CMD
+	context      *layer.Context // opened by files
+}
+
+func newCompiler(spec Spec) *compiler {
+	c := &compiler{
+		spec:        spec,
+		recipe:      &Recipe{Env: map[string]string{}},
+		user:        defaultAccount,
+		directories: map[string]bool{},
+		prepared:    map[string]bool{},
+	}
+	maps.Copy(c.recipe.Env, spec.BaseEnv)
+	for _, directory := range standardDirectories {
+		c.noteDirectory(directory)
+	}
+	return c
+}
+
+func (c *compiler) setImage(image string) error {
+	if image == "scratch" {
+		return c.origin.problem("E2B cannot build from scratch",
+			"a sandbox needs a Linux distribution. Start from an image such as debian:stable-slim.")
+	}
+	if _, err := reference.ParseNormalizedNamed(image); err != nil {
+		return c.origin.problem("Invalid image name",
+			"an image is written [registry/]name[:tag][@digest], with the name in lower case. Check that each variable in it has a value; only an ARG before the first FROM counts.")
+	}
+	c.recipe.FromImage, c.recipe.baseOrigin = image, c.origin
+	return nil
+}
+
+func (c *compiler) emit(stepType string, args ...string) error {
+	return c.emitStep(Step{Type: stepType, Args: args})
+}
+
+func (c *compiler) emitStep(step Step) error {
+	if len(c.recipe.Steps) == maxSteps {
+		return c.origin.problem("Too many steps", "a template may have %d steps. Join some of them.", maxSteps)
+	}
+	for _, arg := range step.Args {
+		if err := c.checkText(arg); err != nil {
+			return err
+		}
+	}
+	step.Origin = c.origin
+	c.recipe.Steps = append(c.recipe.Steps, step)
+	return nil
+}
+
+// checkText refuses what JSON or the builder's shell cannot carry.
+func (c *compiler) checkText(text string) error {
+	switch {
+	case len(text) > maxTextSize:
+		return c.origin.problem("Command or value too long", "the limit is 128 KiB. Put it in a file and copy that.")
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		return c.origin.problem("Command or value is not text", "it must be UTF-8, without NUL characters.")
+	}
+	return nil
+}
+
+func (c *compiler) warn(summary, format string, args ...any) {
+	c.addWarning(c.origin.problem(summary, format, args...))
+}
+
+func (c *compiler) addWarning(warning *Problem) {
+	warnings := c.recipe.Warnings
+	if len(warnings) < maxSteps && !slices.ContainsFunc(warnings, func(p *Problem) bool { return p.Detail == warning.Detail }) {
+		c.recipe.Warnings = append(warnings, warning)
+	}
+}
+
+// setEnv takes names and values in turn.
+func (c *compiler) setEnv(pairs []string) error {
+	if len(pairs) == 0 {
+		return nil
+	}
+	args := slices.Clone(pairs)
+	for i := 0; i < len(pairs); i += 2 {
+		c.recipe.Env[pairs[i]] = pairs[i+1]
+		args[i+1] = escapeEnvValue(pairs[i+1])
+	}
+	return c.emit("ENV", args...)
+}
+
+// prepare runs scripts of our own as root, in one step, leaving out those that have run.
+func (c *compiler) prepare(scripts ...string) error {
+	var pending []string
+	for _, script := range scripts {
+		if script != "" && !c.prepared[script] {
+			c.prepared[script] = true
+			pending = append(pending, script)
+		}
+	}
+	if len(pending) == 0 {
+		return nil
+	}
+	return c.emit("RUN", strings.Join(pending, "; "), rootName)
+}

@@ -1,0 +1,101 @@
+package recipe
+
+import (
+	"errors"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/moby/buildkit/frontend/dockerfile/instructions"
+	"github.com/moby/buildkit/frontend/dockerfile/parser"
+)
+
+// parsedDockerfile is a Dockerfile as BuildKit's parser reads it.
+type parsedDockerfile struct {
+	file       Origin // without a line
+	stages     []instructions.Stage
+	globalArgs []instructions.ArgCommand
+	escape     rune
+}
+
+func parseDockerfile(spec Spec) (*parsedDockerfile, error) {
+	file, text, err := readDockerfile(spec)
+	if err != nil {
+		return nil, err
+	}
+	result, err := parser.Parse(strings.NewReader(text))
+	if err != nil {
+		return nil, syntaxProblem(atErrorLine(file, err), err)
+	}
+	stages, globalArgs, err := instructions.Parse(result.AST, nil)
+	if err != nil {
+		return nil, syntaxProblem(atErrorLine(file, err), err)
+	}
+	if len(stages) == 0 {
+		return nil, file.problem("Invalid Dockerfile", "it has no FROM. Add one that names the base image.")
+	}
+	return &parsedDockerfile{file: file, stages: stages, globalArgs: globalArgs, escape: result.EscapeToken}, nil
+}
+
+func readDockerfile(spec Spec) (file Origin, text string, err error) {
+	if spec.DockerfilePath == "" {
+		file = Origin{Attribute: "dockerfile_content", File: "dockerfile_content"}
+		text, err = normalizeText(file, "Dockerfile", []byte(spec.DockerfileContent))
+	} else {
+		file = Origin{Attribute: "dockerfile", File: filepath.Base(spec.DockerfilePath)}
+		text, err = readText(file, "Dockerfile", spec.DockerfilePath)
+	}
+	return file, text, err
+}
+
+// parseTrigger reads the instruction after an ONBUILD.
+func parseTrigger(origin Origin, expression string) (instructions.Command, error) {
+	result, err := parser.Parse(strings.NewReader(expression))
+	if err != nil {
+		return nil, syntaxProblem(origin, err)
+	}
+	command, err := instructions.ParseCommand(result.AST.Children[0])
+	if err != nil {
+		return nil, syntaxProblem(origin, err)
+	}
+	return command, nil
+}
+
+// moveTo makes an instruction the origin of the steps and problems that follow.
+func (d *dockerfile) moveTo(keyword string, location []parser.Range) {
+	d.origin = d.file
+	d.origin.Kind = strings.ToUpper(keyword)
+	if len(location) > 0 {
+		d.origin.Line = location[0].Start.Line
+	}
+}
+
+func atErrorLine(file Origin, err error) Origin {
+	if located, ok := errors.AsType[*parser.LocationError](err); ok && len(located.Locations) > 0 && len(located.Locations[0]) > 0 {
+		file.Line = located.Locations[0][0].Start.Line
+	}
+	return file
+}
+
+// rewrites make BuildKit's messages fit to show. Some quote the Dockerfile's
+// text, which may be a secret: a value whose line lacks its "\" looks like an
+// unknown instruction.
+var rewrites = []struct {
+	pattern     *regexp.Regexp
+	replacement string
+}{
+	{regexp.MustCompile(`^dockerfile parse error on line \d+: `), ""},
+	{regexp.MustCompile(`^failed to process "(\\.|[^"\\])*": `), ""},
+	{regexp.MustCompile(`(?s)^Syntax error - can't find = in .*`), "each word must be name=value; put quotes around a value with spaces"},
+	{regexp.MustCompile(`(?s)^(\w+ --unset does not accept values|invalid pattern|internal lexing of heredoc).*`), "$1"},
+	{regexp.MustCompile(`(?s)^unknown instruction: \S*[^A-Za-z\s].*|^unknown instruction: \S{13}.*`), `unknown instruction; the line before may lack its "\"`},
+	{regexp.MustCompile(`^no build stage in current context`), "only ARG may come before the first FROM; add a FROM that names the base image"},
+}
+
+func syntaxProblem(origin Origin, err error) *Problem {
+	message := err.Error()
+	for _, rewrite := range rewrites {
+		message = rewrite.pattern.ReplaceAllString(message, rewrite.replacement)
+	}
+	return origin.problem("Invalid Dockerfile", "%s.", message)
+}

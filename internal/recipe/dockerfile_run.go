@@ -1,0 +1,86 @@
+package recipe
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/moby/buildkit/frontend/dockerfile/instructions"
+	"github.com/moby/buildkit/frontend/dockerfile/parser"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
+)
+
+func (d *dockerfile) compileRun(run *instructions.RunCommand) error {
+	if err := d.checkRunFlags(run); err != nil {
+		return err
+	}
+	line, isProgram := run.ShellDependantCmdLine, false
+	if len(line.Files) > 0 {
+		var script string
+		script, isProgram = heredocScript(line)
+		line.CmdLine = []string{script}
+	}
+	if len(line.CmdLine) == 0 {
+		return d.origin.problem("Invalid Dockerfile", "RUN needs a command.")
+	}
+	written := strings.Join(line.CmdLine, " ")
+	if err := d.checkText(written); err != nil {
+		return err
+	}
+	d.warnIfCreatesUser(os.Expand(written, func(name string) string {
+		if d.scope[name] == defaultName {
+			return defaultName
+		}
+		return "other"
+	}))
+	if !isProgram {
+		return d.emit("RUN", command(d.runVariables(), d.argv(line)))
+	}
+	// The kernel reads a "#!" line only from a file. E2B wipes /tmp in the end.
+	return d.emit("RUN", `script=$(mktemp) && printf %s `+shell.Quote(written)+` >"$script" && chmod +x "$script" && `+
+		command(d.runVariables(), d.shell)+` "$script"`)
+}
+
+// heredocScript returns the script of a RUN with heredocs, and whether it names its own interpreter.
+func heredocScript(line instructions.ShellDependantCmdLine) (script string, isProgram bool) {
+	script = strings.Join(line.CmdLine, " ")
+	if parser.MustParseHeredoc(script) != nil { // the heredoc is the whole command
+		if script = line.Files[0].Data; line.Files[0].Chomp {
+			script = parser.ChompHeredocContent(script)
+		}
+		return script, strings.HasPrefix(script, "#!")
+	}
+	lines := []string{script}
+	for _, file := range line.Files {
+		lines = append(lines, file.Data+file.Name)
+	}
+	return strings.Join(lines, "\n"), false
+}
+
+// checkRunFlags passes over cache mounts, and over --network=host and
+// --security, which ask for no more than a step has in its own VM.
+func (d *dockerfile) checkRunFlags(run *instructions.RunCommand) error {
+	if err := run.Expand(d.expand); err != nil {
+		return d.origin.problem("Invalid Dockerfile", "a --mount has an unknown key or a bad value. Check it against Docker's reference, or remove it.")
+	}
+	for _, mount := range instructions.GetMounts(run) {
+		switch {
+		case mount.Type == instructions.MountTypeSecret || mount.Type == instructions.MountTypeSSH:
+			return d.origin.problem("Unsupported mount",
+				"E2B's builder has no --mount=type=%s. Do this step in an image that you build and push with Docker, and start FROM that.", mount.Type)
+		case mount.Type == instructions.MountTypeBind || mount.From != "":
+			return d.origin.problem("Unsupported mount",
+				"E2B's builder has no --mount=type=bind, and none with from=. COPY the files before this step instead.")
+		case mount.Type == instructions.MountTypeTmpfs:
+			d.warn("A tmpfs mount is not made", "what the command writes there stays in the template. Remove the mount, and delete the files in the same RUN.")
+		}
+	}
+	if instructions.GetNetwork(run) == instructions.NetworkNone {
+		return d.origin.problem("Unsupported RUN flag", "E2B's builder cannot cut a step off the network. Remove --network=none.")
+	}
+	if slices.Contains(run.FlagsUsed, "device") {
+		return d.origin.problem("Unsupported RUN flag", "E2B's builder has no devices to give. Remove --device.")
+	}
+	return nil
+}

@@ -1,0 +1,206 @@
+package recipe
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/moby/buildkit/frontend/dockerfile/instructions"
+	dockershell "github.com/moby/buildkit/frontend/dockerfile/shell"
+)
+
+// maxExpanded stops a few lines such as "ENV A=$A$A" from filling the memory.
+const maxExpanded = 16 << 20
+
+var (
+	// proxyArgs reach RUN without an ARG, in both cases.
+	proxyArgs = []string{"http_proxy", "https_proxy", "ftp_proxy", "no_proxy", "all_proxy"}
+	// hasFallback finds the variables that a word is ready to do without.
+	hasFallback = regexp.MustCompile(`\$\{(\w+):?[-+]`)
+	// revealingMessage finds a ${NAME:?message} whose message holds a variable.
+	revealingMessage = regexp.MustCompile(`\$\{\w+:?\?[^}]*\$`)
+)
+
+func (d *dockerfile) resolveGlobals(target string) error {
+	d.globals = map[string]string{"TARGETSTAGE": target}
+	for _, side := range []string{"BUILD", "TARGET"} {
+		for suffix, value := range map[string]string{"PLATFORM": "linux/amd64", "OS": "linux", "ARCH": "amd64", "OSVERSION": "", "VARIANT": ""} {
+			d.globals[side+suffix] = value
+		}
+	}
+	for name, value := range d.spec.BuildArgs {
+		if _, predefined := d.globals[name]; predefined {
+			d.globals[name] = value
+		}
+	}
+	for _, command := range d.globalArgs {
+		d.moveTo(command.Name(), command.Location())
+		if err := d.declareArgs(command.Args, d.globals, d.expandGlobal); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compileArg emits no step, since E2B would keep an ARG like an ENV. Each RUN
+// carries the values instead.
+func (d *dockerfile) compileArg(command *instructions.ArgCommand) error {
+	for _, arg := range command.Args {
+		d.declared[arg.Key] = true
+	}
+	return d.declareArgs(command.Args, d.scope, d.expand)
+}
+
+// declareArgs takes each value from build_args, else its default, else the global of its name.
+func (d *dockerfile) declareArgs(args []instructions.KeyValuePairOptional, scope map[string]string, expand instructions.SingleWordExpander) error {
+	for _, arg := range args {
+		if err := d.checkName(arg.Key); err != nil {
+			return err
+		}
+		if value, given := d.spec.BuildArgs[arg.Key]; given {
+			scope[arg.Key] = value
+		} else if arg.Value != nil {
+			value, err := expand(*arg.Value)
+			if err != nil {
+				return err
+			}
+			scope[arg.Key] = value
+		} else if value, global := d.globals[arg.Key]; global {
+			scope[arg.Key] = value
+		}
+	}
+	return nil
+}
+
+func (d *dockerfile) compileEnv(command *instructions.EnvCommand) error {
+	if command.Unset {
+		return d.cannotUnset()
+	}
+	if err := command.Expand(d.expand); err != nil {
+		return err
+	}
+	var pairs []string
+	for _, pair := range command.Env {
+		if err := d.checkName(pair.Key); err != nil {
+			return err
+		}
+		d.scope[pair.Key] = pair.Value
+		pairs = append(pairs, pair.Key, pair.Value)
+	}
+	return d.setEnv(pairs)
+}
+
+func (d *dockerfile) checkName(name string) error {
+	if name == "" || name[0] == '-' || strings.Contains(name, "=") {
+		return d.origin.problem("Invalid variable name", `a name cannot be empty, start with "-" or hold "=".`)
+	}
+	return nil
+}
+
+// runVariables returns what RUN must see beyond the ENV that E2B gives it.
+func (d *dockerfile) runVariables() map[string]string {
+	variables := d.pathVariable()
+	for _, given := range slices.Sorted(maps.Keys(d.spec.BuildArgs)) {
+		if lower := strings.ToLower(given); slices.Contains(proxyArgs, lower) && d.spec.BuildArgs[given] != "" {
+			for _, name := range []string{lower, strings.ToUpper(lower)} {
+				if _, set := d.scope[name]; !set {
+					variables[name] = d.spec.BuildArgs[given]
+				}
+			}
+		}
+	}
+	for name := range d.declared {
+		value, set := d.scope[name]
+		if envValue, isEnv := d.recipe.Env[name]; set && (!isEnv || envValue != value) {
+			variables[name] = value
+		}
+	}
+	return variables
+}
+
+// warnOfUnusedArgs counts an ARG in any stage as a use, so that one map serves every target.
+func (d *dockerfile) warnOfUnusedArgs() {
+	unused := maps.Clone(d.spec.BuildArgs)
+	use := func(command instructions.Command) {
+		if declaration, ok := command.(*instructions.ArgCommand); ok {
+			for _, arg := range declaration.Args {
+				delete(unused, arg.Key)
+			}
+		}
+	}
+	for _, stage := range d.stages {
+		for _, command := range stage.Commands {
+			if trigger, ok := command.(*instructions.OnbuildCommand); ok {
+				command, _ = parseTrigger(d.file, trigger.Expression) // reported if it comes to run
+			}
+			use(command)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(unused)) {
+		if _, global := d.globals[name]; !global && !slices.Contains(proxyArgs, strings.ToLower(name)) {
+			d.addWarning(Origin{Attribute: "build_args"}.problem("Unused build argument",
+				"%s has no ARG %s. Declare it there, or remove it.", d.file, name))
+		}
+	}
+}
+
+// expandGlobal resolves a word outside any stage, where the base's environment plays no part.
+func (d *dockerfile) expandGlobal(word string) (string, error) {
+	result, err := d.process(dockershell.NewLex(d.escape), word, d.globals)
+	return result.Result, err
+}
+
+func (d *dockerfile) expand(word string) (string, error) {
+	return d.expandInStage(dockershell.NewLex(d.escape), word)
+}
+
+// expandHeredoc leaves quotes in place.
+func (d *dockerfile) expandHeredoc(body string) (string, error) {
+	lexer := dockershell.NewLex('\\')
+	lexer.SkipProcessQuotes = true
+	return d.expandInStage(lexer, body)
+}
+
+func (d *dockerfile) expandInStage(lexer *dockershell.Lex, word string) (string, error) {
+	result, err := d.process(lexer, word, d.scope)
+	for _, match := range hasFallback.FindAllStringSubmatch(word, -1) {
+		delete(result.Unmatched, match[1])
+	}
+	for _, name := range slices.Sorted(maps.Keys(result.Unmatched)) {
+		if !d.declared[name] {
+			d.warn("Undefined variable",
+				"$%[1]s is taken as empty. If the base image sets it, give its value in base_env. Otherwise declare it with ARG or ENV in this stage, or write ${%[1]s:-}.", name)
+		}
+	}
+	return result.Result, err
+}
+
+func (d *dockerfile) process(lexer *dockershell.Lex, word string, scope map[string]string) (dockershell.ProcessWordResult, error) {
+	result, err := lexer.ProcessWordWithMatches(word, meteredScope{values: scope, given: &d.expanded})
+	switch {
+	case d.expanded > maxExpanded:
+		return result, d.origin.problem("Variables are too large", "together they expand to more than %d MiB. Put large values in files.", maxExpanded>>20)
+	case err != nil && revealingMessage.MatchString(word):
+		return result, d.origin.problem("Invalid Dockerfile", "a required variable has no value. Give it one in build_args.")
+	case err != nil:
+		return result, syntaxProblem(d.origin, err)
+	}
+	return result, nil
+}
+
+// meteredScope gives values to BuildKit's lexer until maxExpanded is reached.
+type meteredScope struct {
+	values map[string]string
+	given  *int
+}
+
+func (s meteredScope) Get(name string) (string, bool) {
+	value, set := s.values[name]
+	if *s.given += len(value); *s.given > maxExpanded {
+		return "", set
+	}
+	return value, set
+}
+
+func (s meteredScope) Keys() []string { return slices.Collect(maps.Keys(s.values)) }

@@ -1,0 +1,44 @@
+package recipe
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrMissingInput matches a Problem caused by a Dockerfile, context or copied
+// source that does not exist.
+var ErrMissingInput = errors.New("input does not exist")
+
+// Problem is an error or a warning about one argument. It never holds the value
+// of an ENV or ARG, or the content of a file.
+type Problem struct {
+	// Attribute is the top-level argument at fault.
+	Attribute string
+	// If that is "step", Step is the block's index from 0, and Field is the
+	// attribute within it, or empty for the whole block.
+	Step  int
+	Field string
+
+	Summary string
+	// Detail gives the place and the way out.
+	Detail string
+
+	cause error
+}
+
+func (p *Problem) Error() string { return p.Summary + ": " + p.Detail }
+
+func (p *Problem) Unwrap() error { return p.cause }
+
+func (p *Problem) because(cause error) *Problem {
+	p.cause = cause
+	return p
+}
+
+func (o Origin) problem(summary, format string, args ...any) *Problem {
+	p := &Problem{Attribute: o.Attribute, Step: o.Step, Summary: summary, Detail: o.String() + ": " + fmt.Sprintf(format, args...)}
+	if o.Attribute == "step" {
+		p.Field = o.Kind
+	}
+	return p
+}
