@@ -13,13 +13,13 @@ const DefaultTag = "default"
 
 // Template is what both the list and a single read say of a template.
 type Template struct {
-	ID            string     `json:"templateID"`
-	Names         []string   `json:"names"` // as team/name
-	Public        bool       `json:"public"`
-	CreatedAt     time.Time  `json:"createdAt"`
-	UpdatedAt     time.Time  `json:"updatedAt"`
-	LastSpawnedAt *time.Time `json:"lastSpawnedAt"`
-	SpawnCount    int64      `json:"spawnCount"`
+	ID            string    `json:"templateID"`
+	Names         []string  `json:"names"` // as team/name
+	Public        bool      `json:"public"`
+	CreatedAt     time.Time `json:"createdAt"`
+	UpdatedAt     time.Time `json:"updatedAt"`
+	LastSpawnedAt time.Time `json:"lastSpawnedAt"`
+	SpawnCount    int64     `json:"spawnCount"`
 }
 
 func (t Template) identity() string { return t.ID }
@@ -65,8 +65,16 @@ type ListedTemplate struct {
 	EnvdVersion string `json:"envdVersion"`
 }
 
-// HasDefaultBuild reports whether the build fields mean anything.
-func (t ListedTemplate) HasDefaultBuild() bool { return strings.Trim(t.BuildID, "0-") != "" }
+// DefaultBuild is zero when the default tag launches nothing, which E2B shows as the nil UUID.
+func (t ListedTemplate) DefaultBuild() Build {
+	if strings.Trim(t.BuildID, "0-") == "" {
+		return Build{}
+	}
+	return Build{
+		ID: t.BuildID, Status: BuildReady, CPUCount: t.CPUCount, MemoryMB: t.MemoryMB,
+		DiskSizeMB: t.DiskSizeMB, EnvdVersion: t.EnvdVersion,
+	}
+}
 
 // TemplateDetail adds the builds, newest first.
 type TemplateDetail struct {

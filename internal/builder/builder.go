@@ -1,0 +1,100 @@
+// Package builder finds or makes the build for a recipe, verifies it, promotes it and prunes old ones.
+//
+// E2B cannot read a build's steps back, attaches tags before a build has run,
+// and cancels builds that share a tag. So each build runs under a tag made from
+// its content, and the user's tags move to it only once it is known to be good.
+package builder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// Builder makes templates through one API client.
+type Builder struct{ API *e2b.Client }
+
+// Job is a build to find or make.
+type Job struct {
+	Name     string
+	Content  Content
+	Registry *e2b.RegistryAuth
+	// SkipCache also pulls the base image anew.
+	SkipCache bool
+}
+
+// Release is what to do with a ready build.
+type Release struct {
+	// Verify holds the commands that must pass, with Env, before any tag moves.
+	Verify []string
+	Env    map[string]string
+	// AlreadyVerified skips them unless a tag has to move.
+	AlreadyVerified bool
+
+	// ContentHash is empty for a build that this provider did not make.
+	ContentHash string
+	Tags        []string
+	Untag       []string
+	Public      bool
+	KeepBuilds  int
+}
+
+// Outcome is a released build.
+type Outcome struct {
+	Template e2b.TemplateDetail
+	Build    e2b.Build
+	// Untidy is set when the release holds, but tags of the provider's own were left behind.
+	Untidy error
+}
+
+// Create makes a new template, or carries on a create that was interrupted.
+// When the build or its verification fails, the template is deleted again.
+func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome, error) {
+	ref, err := b.build(ctx, job, "")
+	if err == nil {
+		var outcome Outcome
+		if outcome, err = b.Release(ctx, ref, release); err == nil {
+			return outcome, nil
+		}
+	}
+	switch {
+	case ref.TemplateID == "":
+		return Outcome{}, err
+	case ctx.Err() == nil && isFinal(err):
+		return Outcome{}, errors.Join(err, b.abandon(ctx, ref.TemplateID))
+	}
+	return Outcome{}, errors.Join(err, unfinished(ref.TemplateID))
+}
+
+// Rebuild brings an existing template to the job's content. On failure, no tag of the user's has moved.
+func (b Builder) Rebuild(ctx context.Context, templateID string, job Job, release Release) (Outcome, error) {
+	ref, err := b.build(ctx, job, templateID)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return b.Release(ctx, ref, release)
+}
+
+// abandon deletes the template of a failed create, unless another run has made something of it.
+func (b Builder) abandon(ctx context.Context, templateID string) error {
+	ctx, cancel := e2b.WithGrace(ctx)
+	defer cancel()
+	tags, err := b.API.Tags(ctx, templateID)
+	if err == nil {
+		_, creating := tags[CreatingTag]
+		if !creating || slices.ContainsFunc(slices.Collect(maps.Keys(tags)), isUserTag) {
+			return nil
+		}
+		err = b.API.DeleteTemplate(ctx, templateID)
+	}
+	if e2b.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("\nDeleting the new template failed too: %s%w", err.Error(), unfinished(templateID))
+	}
+	return nil
+}
+
+func isUserTag(tag string) bool { return !IsOwnTag(tag) }

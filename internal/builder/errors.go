@@ -1,0 +1,89 @@
+package builder
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// ErrDisplaced means that another run's build of the same template cancelled ours.
+var ErrDisplaced = errors.New("another run is building this template at the same time, and E2B cancelled this build for it; " +
+	"apply again when that run has ended")
+
+// NameTakenError refuses to take over a template that this configuration did not make.
+type NameTakenError struct{ Name, TemplateID string }
+
+func (e *NameTakenError) Error() string {
+	return fmt.Sprintf("the team already has a template or snapshot named %q (ID %s)", e.Name, e.TemplateID)
+}
+
+// BuildError is a build that failed, or that we stopped waiting for.
+type BuildError struct {
+	BuildID string
+	Step    string // as the user wrote it; empty if E2B names none
+	Reason  string // E2B's words
+	Output  string // the last lines
+	// Stopped is why the wait ended, for a build that E2B may still be running.
+	Stopped error
+}
+
+func (e *BuildError) Error() string {
+	var text strings.Builder
+	if e.Stopped != nil {
+		fmt.Fprintf(&text, "Stopped waiting for build %s", e.BuildID)
+	} else {
+		fmt.Fprintf(&text, "Build %s failed", e.BuildID)
+	}
+	if e.Step != "" {
+		fmt.Fprintf(&text, " at %s", e.Step)
+	}
+	if e.Stopped != nil {
+		fmt.Fprintf(&text, ": %v", e.Stopped)
+	} else {
+		fmt.Fprintf(&text, ".\n\nE2B says: %s", e.Reason)
+	}
+	if e.Output != "" {
+		fmt.Fprintf(&text, "\n\nLast lines of its output:\n%s", e.Output)
+	}
+	return text.String()
+}
+
+func (e *BuildError) Unwrap() error { return e.Stopped }
+
+func (e *BuildError) wasCancelled() bool {
+	return e.Reason == "build was cancelled" || strings.HasPrefix(e.Reason, "The build was canceled because it was superseded")
+}
+
+// VerifyError is a verify command that ran and failed.
+type VerifyError struct {
+	BuildID string
+	Index   int // 0-based
+	Err     error
+}
+
+func (e *VerifyError) Error() string {
+	return fmt.Sprintf("Build %s failed verify command %d, so no tag was moved: %v", e.BuildID, e.Index+1, e.Err)
+}
+
+func (e *VerifyError) Unwrap() error { return e.Err }
+
+// launchError is a build that could not be handed to E2B's builder.
+type launchError struct{ error }
+
+func (e launchError) Unwrap() error { return e.error }
+
+// isFinal reports whether applying the same configuration again would fail in the same way.
+func isFinal(err error) bool {
+	if build, ok := errors.AsType[*BuildError](err); ok {
+		return build.Stopped == nil
+	}
+	_, unverified := errors.AsType[*VerifyError](err)
+	_, unlaunched := errors.AsType[launchError](err)
+	return unverified || unlaunched && !e2b.IsTransient(err)
+}
+
+func unfinished(templateID string) error {
+	return fmt.Errorf("\nTemplate %s is marked as unfinished and is not in state. The next apply carries on with it", templateID)
+}

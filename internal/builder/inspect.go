@@ -1,0 +1,66 @@
+package builder
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// Inspection is a template as E2B has it now, seen from one of its builds.
+type Inspection struct {
+	Template e2b.TemplateDetail
+	// Build is zero when there is no such ready build.
+	Build e2b.Build
+	Tags  e2b.Tags
+}
+
+// Inspect reads a template in two calls, unless the build is older than the first hundred.
+// An empty buildID picks the build that users launch: the default tag's, else
+// the newest with a tag of theirs, else the newest that is ready.
+func (b Builder) Inspect(ctx context.Context, templateID, buildID string) (Inspection, error) {
+	template, err := b.API.TemplateWithBuild(ctx, templateID, buildID)
+	if err != nil {
+		return Inspection{}, err
+	}
+	tags, err := b.API.Tags(ctx, templateID)
+	seen := Inspection{Template: template, Tags: tags}
+
+	preferences := []func(e2b.Build) bool{func(build e2b.Build) bool { return build.ID == buildID }}
+	if buildID == "" {
+		preferences = []func(e2b.Build) bool{
+			func(build e2b.Build) bool { return tags[e2b.DefaultTag] == build.ID },
+			func(build e2b.Build) bool { return slices.ContainsFunc(seen.tagsOf(build.ID), isUserTag) },
+			func(e2b.Build) bool { return true },
+		}
+	}
+	for _, preferred := range preferences {
+		for _, build := range template.Builds {
+			if build.Status == e2b.BuildReady && preferred(build) {
+				seen.Build = build
+				return seen, err
+			}
+		}
+	}
+	return seen, err
+}
+
+// UserTags returns the users' tags that point at the build, sorted.
+func (i Inspection) UserTags() []string { return slices.DeleteFunc(i.tagsOf(i.Build.ID), IsOwnTag) }
+
+// ContentTag returns the build's content tag, or "" if this provider did not make it.
+func (i Inspection) ContentTag() string {
+	tags := i.tagsOf(i.Build.ID)
+	if at := slices.IndexFunc(tags, IsContentTag); at >= 0 {
+		return tags[at]
+	}
+	return ""
+}
+
+// IsUnfinished reports whether the template still carries CreatingTag.
+func (i Inspection) IsUnfinished() bool { return i.Tags[CreatingTag] != "" }
+
+func (i Inspection) tagsOf(buildID string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(i.Tags)), func(tag string) bool { return i.Tags[tag] != buildID })
+}

@@ -1,0 +1,112 @@
+package builder
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// Release verifies a ready build, moves the user's tags to it and tidies up.
+// It writes only what differs, so it may be repeated. With an empty BuildID,
+// as for an imported template that was never built, it sets only Public.
+func (b Builder) Release(ctx context.Context, ref e2b.BuildRef, release Release) (Outcome, error) {
+	template, tags, err := b.read(ctx, ref.TemplateID)
+	if err != nil {
+		return Outcome{}, err
+	}
+	build, _ := template.Build(ref.BuildID)
+	moves := release.tagsToMove(tags, ref.BuildID)
+	if build.Status != e2b.BuildReady && (ref.BuildID != "" || len(moves) > 0) {
+		return Outcome{}, fmt.Errorf("template %s has no ready build %q to tag; plan again", ref.TemplateID, ref.BuildID)
+	}
+	if !release.AlreadyVerified || len(moves) > 0 {
+		if err := b.verify(ctx, ref, release); err != nil {
+			return Outcome{}, err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
+
+	// From here on an interrupt must not part what E2B has from what state is told.
+	ctx, cancel := e2b.WithGrace(ctx)
+	defer cancel()
+	if template.Public != release.Public {
+		if err := b.API.SetTemplatePublic(ctx, ref.TemplateID, release.Public); err != nil {
+			return Outcome{}, err
+		}
+		template.Public = release.Public
+	}
+	if err := b.API.AssignTags(ctx, ref.TemplateID, ref.BuildID, moves); err != nil {
+		return Outcome{}, err
+	}
+	if err := b.API.DeleteTags(ctx, ref.TemplateID, release.Untag); err != nil {
+		return Outcome{}, err
+	}
+	return Outcome{template, build, b.prune(ctx, ref, release)}, nil
+}
+
+func (b Builder) read(ctx context.Context, templateID string) (e2b.TemplateDetail, e2b.Tags, error) {
+	tags, err := b.API.Tags(ctx, templateID)
+	if err != nil {
+		return e2b.TemplateDetail{}, nil, err
+	}
+	template, err := b.API.Template(ctx, templateID)
+	return template, tags, err
+}
+
+func (r Release) tagsToMove(tags e2b.Tags, buildID string) []string {
+	moves := slices.DeleteFunc(slices.Clone(r.Tags), func(tag string) bool { return buildID != "" && tags[tag] == buildID })
+	// Without its content tag, a build would be lost with the user's last one.
+	if content := ContentTag(r.ContentHash); r.ContentHash != "" && tags[content] == "" {
+		moves = append(moves, content)
+	}
+	return moves
+}
+
+// prune reads the tags anew, since another pipeline may have promoted an old build during verify.
+// Its one write is the last act of a create, as it also drops CreatingTag.
+func (b Builder) prune(ctx context.Context, ref e2b.BuildRef, release Release) error {
+	if release.ContentHash == "" {
+		return nil
+	}
+	template, tags, err := b.read(ctx, ref.TemplateID)
+	if err != nil {
+		return err
+	}
+	delete(tags, ContentTag(release.ContentHash))
+	return b.API.DeleteTags(ctx, ref.TemplateID, staleTags(template.Builds, tags, ref.BuildID, release.KeepBuilds))
+}
+
+// staleTags picks the provider's tags that are no longer needed. builds is newest first.
+func staleTags(builds []e2b.Build, tags e2b.Tags, current string, keep int) []string {
+	needed := map[string]bool{current: true}
+	contentTags := map[string][]string{current: nil}
+	for _, tag := range slices.Sorted(maps.Keys(tags)) {
+		if buildID := tags[tag]; IsContentTag(tag) {
+			contentTags[buildID] = append(contentTags[buildID], tag)
+		} else if isUserTag(tag) {
+			needed[buildID] = true
+		}
+	}
+
+	var stale []string
+	ready := 0
+	for _, build := range builds {
+		own, ours := contentTags[build.ID]
+		if ours && build.Status == e2b.BuildReady {
+			ready++
+		}
+		surplus := build.Status == e2b.BuildReady && ready > keep
+		if !needed[build.ID] && (surplus || build.Status == e2b.BuildFailed) {
+			stale = append(stale, own...)
+		}
+	}
+	if _, creating := tags[CreatingTag]; creating {
+		stale = append(stale, CreatingTag)
+	}
+	return stale
+}

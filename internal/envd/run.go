@@ -1,0 +1,105 @@
+package envd
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// Command is a script for the sandbox's login bash.
+type Command struct {
+	Script  string
+	Env     map[string]string
+	User    string // default: the template's
+	Workdir string
+	// Secrets are hidden in the output.
+	Secrets []string
+	// OnLine gets each line of stdout and stderr as it comes.
+	OnLine func(line string)
+}
+
+// ExitError is a command that ran and failed.
+type ExitError struct {
+	Code   int
+	Status string // such as "exit status 3" or "signal: killed"
+	Output string // the last lines
+}
+
+func (e *ExitError) Error() string { return "the command ended with " + e.Status + lastLines(e.Output) }
+
+func lastLines(output string) string {
+	if output == "" {
+		return ""
+	}
+	return "\n\nLast lines of its output:\n" + output
+}
+
+// Run runs a command to its end, at most once: it is sent again only when it certainly did not start.
+// The context's deadline kills the process; an interrupt only stops the wait for it.
+func (a Agent) Run(ctx context.Context, command Command) error {
+	request, err := encodeFrame(startRequest{Process: process{
+		Cmd: "/bin/bash", Args: []string{"-l", "-c", command.Script}, Envs: command.Env, Cwd: command.Workdir,
+	}})
+	if err != nil {
+		return err
+	}
+	return a.api.Retry(ctx, certainlyNotStarted, func() error {
+		resp, err := a.post(ctx, "/process.Process/Start", a.startHeader(ctx, command), bytes.NewReader(request))
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		return follow(resp.Body, command)
+	})
+}
+
+func certainlyNotStarted(err error) bool {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused.neverReachedAgent()
+	}
+	return e2b.IsTransient(err) && !e2b.MayHaveActed(err)
+}
+
+func (a Agent) startHeader(ctx context.Context, command Command) http.Header {
+	header := http.Header{
+		"Content-Type":             {"application/connect+json"},
+		"Connect-Protocol-Version": {"1"},
+		"Keepalive-Ping-Interval":  {"50"},
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		header.Set("Connect-Timeout-Ms", strconv.FormatInt(max(time.Until(deadline).Milliseconds(), 1), 10))
+	}
+	if user := a.user(command.User); user != "" {
+		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user+":")))
+	}
+	return header
+}
+
+// follow reads the agent's events up to the end of the process.
+func follow(stream io.Reader, command Command) error {
+	output := newOutput(command)
+	for {
+		frame, err := readFrame(stream)
+		switch {
+		case err != nil:
+			return fmt.Errorf("lost the command before its end, so it may or may not have finished: %w%s", err, lastLines(output.close()))
+		case frame.Error != nil:
+			return fmt.Errorf("%w%s", frame.Error, lastLines(output.close()))
+		case frame.Event.End != nil:
+			end, tail := frame.Event.End, output.close()
+			if end.Exited && end.ExitCode == 0 {
+				return nil
+			}
+			return &ExitError{Code: end.ExitCode, Status: end.Status, Output: tail}
+		}
+		output.add(frame.Event.Data.Stdout, frame.Event.Data.Stderr)
+	}
+}

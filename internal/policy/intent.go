@@ -1,0 +1,49 @@
+package policy
+
+import "slices"
+
+// Intent is an allowlist as users write it. It fails closed, where E2B's own
+// allowOut restricts nothing until a deny-all stands beside it.
+type Intent struct {
+	// Allow is nil when there is no allowlist. An empty one allows nothing.
+	Allow []string
+	Deny  []string
+	// AllowUnlisted turns Allow into a list of exceptions to Deny.
+	AllowUnlisted bool
+}
+
+// IsClosed reports whether the intent implies a deny-all.
+func (i Intent) IsClosed() bool { return i.Allow != nil && !i.AllowUnlisted }
+
+// DenyOut returns the deny list to send to E2B.
+func (i Intent) DenyOut() []string {
+	if i.IsClosed() && !slices.Contains(i.Deny, AllTraffic) {
+		return append(slices.Clone(i.Deny), AllTraffic)
+	}
+	return i.Deny
+}
+
+// Observe returns the intent that E2B's two lists amount to, spelt as much like i as they allow.
+func (i Intent) Observe(allowOut, denyOut []string) Intent {
+	if SameSet(i.Allow, allowOut) && SameSet(i.DenyOut(), denyOut) {
+		return i
+	}
+	seen := Intent{Allow: allowOut, Deny: denyOut}
+	if !slices.Contains(denyOut, AllTraffic) {
+		seen.AllowUnlisted = len(allowOut) > 0 || i.AllowUnlisted
+		return seen
+	}
+	if slices.Contains(i.Deny, AllTraffic) {
+		seen.AllowUnlisted = i.AllowUnlisted
+		return seen
+	}
+	seen.Allow = append([]string{}, allowOut...)
+	seen.Deny = slices.DeleteFunc(slices.Clone(denyOut), func(entry string) bool { return entry == AllTraffic })
+	return seen
+}
+
+// SameSet reports whether two lists hold the same entries, in any order and number.
+func SameSet(a, b []string) bool {
+	distinct := func(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+	return slices.Equal(distinct(a), distinct(b))
+}

@@ -1,0 +1,96 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// observeNetwork returns the block that describes what E2B reports. What still means the same keeps its spelling.
+func observeNetwork(ctx context.Context, block types.Object, seen networkRules, imported bool, diags *diag.Diagnostics) types.Object {
+	recorded := wantedRules(ctx, block, diags)
+	if imported {
+		recorded.AllowPublicTraffic = new(true)
+	}
+	drifted := append(recorded.egressDifferences(seen), recorded.ingressDifferences(seen)...)
+	if len(drifted) == 0 {
+		return block
+	}
+
+	attributeTypes := block.AttributeTypes(ctx)
+	values := block.Attributes()
+	if block.IsNull() {
+		values = nullAttributes(ctx, attributeTypes)
+	}
+	m := blockOf[networkModel](ctx, types.ObjectValueMust(attributeTypes, values), diags)
+	for _, argument := range drifted {
+		diags.Append(m.observe(ctx, argument, seen)...)
+	}
+	observed, more := types.ObjectValueFrom(ctx, attributeTypes, m)
+	diags.Append(more...)
+	return observed
+}
+
+func (m *networkModel) observe(ctx context.Context, argument string, seen networkRules) (diags diag.Diagnostics) {
+	switch argument {
+	case "allow_out", "deny_out":
+		m.observeLists(seen)
+	case "allow_internet_access":
+		m.AllowInternetAccess = types.BoolValue(seen.InternetAccess)
+	case "dns_servers":
+		m.DNSServers = stringSetOrNull(seen.DNSServers)
+	case "request_headers":
+		m.RequestHeaders, diags = types.MapValueFrom(ctx, headersType, seen.headersByDomain())
+	case "egress_proxy":
+		proxyTypes := m.EgressProxy.AttributeTypes(ctx)
+		m.EgressProxy = types.ObjectNull(proxyTypes)
+		if proxy := seen.Proxy; proxy != nil {
+			m.EgressProxy, diags = types.ObjectValueFrom(ctx, proxyTypes,
+				egressProxyModel{Address: types.StringValue(proxy.Address), Username: stringOrNull(proxy.Username)})
+		}
+	case "allow_public_traffic":
+		m.AllowPublicTraffic = types.BoolValue(seen.isPublic())
+	case "mask_request_host":
+		m.MaskRequestHost = stringOrNull(seen.MaskRequestHost)
+	case "https_ports":
+		m.HTTPSPorts, diags = types.SetValueFrom(ctx, types.Int64Type, seen.HTTPSPorts)
+	}
+	return diags
+}
+
+func (m *networkModel) observeLists(seen networkRules) {
+	intent := m.intent().Observe(seen.AllowOut, seen.DenyOut)
+	m.AllowOut = stringSetOrNull(intent.Allow)
+	if !slices.Equal(intent.Deny, stringsOf(m.DenyOut)) {
+		m.DenyOut = stringSet(intent.Deny)
+	}
+	if intent.AllowUnlisted != m.AllowUnlisted.ValueBool() {
+		m.AllowUnlisted = types.BoolValue(intent.AllowUnlisted)
+	}
+}
+
+func nullAttributes(ctx context.Context, attributeTypes map[string]attr.Type) map[string]attr.Value {
+	values := map[string]attr.Value{}
+	for name, kind := range attributeTypes {
+		// Null is a value of every type, so this cannot fail.
+		values[name], _ = kind.ValueFromTerraform(ctx, tftypes.NewValue(kind.TerraformType(ctx), nil))
+	}
+	return values
+}
+
+// notInForce is the error for arguments that E2B accepted and then did not report back.
+func notInForce(arguments []string) error {
+	if len(arguments) == 0 {
+		return nil
+	}
+	return blame(path.Root("network").AtName(arguments[0]), fmt.Errorf(
+		"E2B accepted the network, but reading it back shows that this is not in force: %s. "+
+			"Self-hosted servers silently drop settings that they are too old for. Remove it, or upgrade the server", strings.Join(arguments, ", ")))
+}

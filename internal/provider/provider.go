@@ -1,0 +1,40 @@
+// Package provider maps Terraform's schemas, plans and diagnostics onto the packages that do the work.
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+var _ provider.Provider = (*e2bProvider)(nil)
+
+type e2bProvider struct{ version string }
+
+// New returns the provider's factory.
+func New(version string) func() provider.Provider {
+	return func() provider.Provider { return &e2bProvider{version} }
+}
+
+func (p *e2bProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName = "e2b"
+	resp.Version = p.version
+}
+
+func (*e2bProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		newSandboxResource,
+		newTemplateResource,
+	}
+}
+
+func (*e2bProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{
+		newSandboxDataSource,
+		newSandboxesDataSource,
+		newTemplateDataSource,
+		newTemplatesDataSource,
+	}
+}

@@ -1,0 +1,71 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+type providerModel struct {
+	APIKey     types.String `tfsdk:"api_key"`
+	APIURL     types.String `tfsdk:"api_url"`
+	Domain     types.String `tfsdk:"domain"`
+	SandboxURL types.String `tfsdk:"sandbox_url"`
+	TeamID     types.String `tfsdk:"team_id"`
+	AdminToken types.String `tfsdk:"admin_token"`
+	CACertPEM  types.String `tfsdk:"ca_cert_pem"`
+	Headers    types.Map    `tfsdk:"headers"`
+	MaxRetries types.Int64  `tfsdk:"max_retries"`
+}
+
+func (*e2bProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Builds E2B templates and runs E2B sandboxes, on E2B's cloud or a self-hosted server.",
+		Attributes: map[string]schema.Attribute{
+			"api_key": schema.StringAttribute{
+				Optional: true, Sensitive: true,
+				MarkdownDescription: "The team's API key. Default: `E2B_API_KEY`, then, for E2B's cloud alone, the key in the E2B CLI's `~/.e2b/config.json`.",
+			},
+			"api_url": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Base URL of the API, which may be plain HTTP and have a path prefix. Default: `E2B_API_URL`, then `https://api.<domain>`.",
+			},
+			"domain": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "Domain of the installation. Set here, it also beats `E2B_API_URL` and `E2B_SANDBOX_URL`. " +
+					"Default: `E2B_DOMAIN`, then `e2b.app`.",
+			},
+			"sandbox_url": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "Base URL of the sandbox proxy, through which commands run and files are written. " +
+					"Default: `E2B_SANDBOX_URL`, then a URL under the domain, or the API's URL if that implies no domain.",
+			},
+			"team_id": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "ID of the team, needed with `admin_token`. Default: `E2B_PROJECT_ID`, then `E2B_TEAM_ID`.",
+			},
+			"admin_token": schema.StringAttribute{
+				Optional: true, Sensitive: true,
+				MarkdownDescription: "A self-hosting operator's token, for API keys and team limits. Without `api_key` it is used for every call. " +
+					"Default: `E2B_ADMIN_TOKEN`.",
+			},
+			"ca_cert_pem": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "PEM certificates to trust beside the system's, for the API, uploads and sandboxes. Default: none.",
+			},
+			"headers": schema.MapAttribute{
+				Optional: true, Sensitive: true, ElementType: types.StringType,
+				MarkdownDescription: "Extra headers for a gateway before the API. They go to the API alone. Default: none.",
+			},
+			"max_retries": schema.Int64Attribute{
+				Optional:            true,
+				Validators:          []validator.Int64{int64validator.Between(0, 1000)},
+				MarkdownDescription: "How often a call that fails for a passing reason is repeated. Default: 12, which rides out about a minute.",
+			},
+		},
+	}
+}

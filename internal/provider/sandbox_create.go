@@ -1,0 +1,119 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/envd"
+)
+
+// Create leaves a sandbox that is as configured, or none. One that cannot even be killed is saved, as tainted.
+func (r *sandboxResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var plan, config sandboxModel
+	if failed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.Config.Get(ctx, &config)...)) {
+		return
+	}
+	ctx, cancel := sandboxTimeLimit.bound(ctx, plan.Timeouts.Create)
+	defer cancel()
+
+	network := wantedRules(ctx, config.Network, &resp.Diagnostics)
+	connection, err := r.api.CreateSandbox(ctx, plan.spec(config, network))
+	sandbox := e2b.Sandbox{ListedSandbox: e2b.ListedSandbox{ID: connection.SandboxID}}
+	if err == nil {
+		err = r.prepare(ctx, connection, config, network, &sandbox)
+	}
+	if err != nil {
+		resp.Diagnostics.Append(sandboxFailure("Cannot start a sandbox from "+plan.Template.String(), err))
+		if sandbox.ID == "" || r.api.Discard(ctx, sandbox.ID) == nil {
+			return
+		}
+	}
+
+	plan.observe(sandbox, r.api.Endpoints())
+	plan.TrafficAccessToken = stringOrNull(connection.TrafficAccessToken)
+	plan.State = configuredOr(plan.DesiredState, plan.State)
+	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
+}
+
+// prepare takes a new sandbox to its configuration, keeping in latest the last read of it.
+func (r *sandboxResource) prepare(ctx context.Context, connection e2b.Connection, config sandboxModel, network networkRules, latest *e2b.Sandbox) error {
+	read := func() error {
+		ctx, cancel := e2b.WithGrace(ctx)
+		defer cancel()
+		sandbox, err := r.api.Sandbox(ctx, connection.SandboxID)
+		if err == nil {
+			*latest = sandbox
+		}
+		return err
+	}
+	if err := read(); err != nil {
+		return err
+	}
+	seen := rulesOf(*latest)
+	if err := notInForce(append(network.egressDifferences(seen), network.ingressDifferences(seen)...)); err != nil {
+		return err
+	}
+
+	needsSetUp := len(stringMapOf(config.Files))+len(stringsOf(config.SetupCommands)) > 0
+	if needsSetUp {
+		if err := r.setUp(ctx, connection, config); err != nil {
+			return err
+		}
+	}
+	if config.wants(e2b.Paused) {
+		if err := r.api.Pause(ctx, connection.SandboxID); err != nil {
+			return err
+		}
+	} else if !needsSetUp {
+		return nil
+	}
+	return read()
+}
+
+// setUp keeps the sandbox alive while it works, so that timeout_seconds counts from when it is ready.
+func (r *sandboxResource) setUp(ctx context.Context, connection e2b.Connection, config sandboxModel) error {
+	timeout := int64Or(config.TimeoutSeconds, defaultTimeoutSeconds)
+	stop := r.api.KeepAlive(ctx, connection.SandboxID, timeout)
+	defer stop()
+
+	agent := envd.Of(r.api, connection)
+	if err := syncFiles(ctx, agent, types.Map{}, config.Files); err != nil {
+		return err
+	}
+	for i, script := range stringsOf(config.SetupCommands) {
+		err := agent.Run(ctx, envd.Command{
+			Script: script, Secrets: slices.Collect(maps.Values(stringMapOf(config.SecretEnv))),
+			OnLine: func(line string) { tflog.Info(ctx, line, map[string]any{"setup_command": i + 1}) },
+		})
+		if err != nil {
+			return blame(path.Root("setup_commands").AtListIndex(i), fmt.Errorf("setup command %d: %w", i+1, err))
+		}
+	}
+	return r.api.SetTimeout(ctx, connection.SandboxID, timeout)
+}
+
+// syncFiles deletes the files that were dropped, and writes those that differ.
+func syncFiles(ctx context.Context, agent envd.Agent, prior, planned types.Map) error {
+	had, wanted := stringMapOf(prior), stringMapOf(planned)
+	dropped := slices.DeleteFunc(slices.Sorted(maps.Keys(had)), func(name string) bool { _, kept := wanted[name]; return kept })
+	if err := agent.RemoveFiles(ctx, dropped); err != nil {
+		return blame(path.Root("files"), fmt.Errorf("deleting %s: %w", someOf(dropped, 5), err))
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if old, existed := had[name]; existed && old == wanted[name] {
+			continue
+		}
+		if err := agent.WriteFile(ctx, name, wanted[name]); err != nil {
+			return blame(path.Root("files").AtMapKey(name), fmt.Errorf("writing %s: %w", name, err))
+		}
+	}
+	return nil
+}

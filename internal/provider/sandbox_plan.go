@@ -1,0 +1,98 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+// ModifyPlan replaces a sandbox only for a change in meaning: null and empty are the same to E2B.
+func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() || req.State.Raw.IsNull() {
+		return
+	}
+	diags := &resp.Diagnostics
+	var plan, prior sandboxModel
+	if failed(diags, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
+		return
+	}
+
+	replacing := unequal(map[string]bool{
+		"on_timeout":    plan.OnTimeout.Equal(prior.OnTimeout),
+		"auto_resume":   plan.AutoResume.Equal(prior.AutoResume),
+		"metadata":      sameEntries(ctx, plan.Metadata, prior.Metadata),
+		"volume_mounts": sameEntries(ctx, plan.VolumeMounts, prior.VolumeMounts),
+	})
+	unreadable := unequal(map[string]bool{
+		"template":       plan.Template.Equal(prior.Template),
+		"env":            sameEntries(ctx, plan.Env, prior.Env),
+		"env_wo_version": plan.EnvVersion.Equal(prior.EnvVersion),
+		"setup_commands": fullyKnown(ctx, plan.SetupCommands) && slices.Equal(stringsOf(plan.SetupCommands), stringsOf(prior.SetupCommands)),
+	})
+	adopting := sandboxImported.get(ctx, req.Private) && !r.namesAnotherTemplate(ctx, plan, prior)
+	if !adopting {
+		replacing = append(replacing, unreadable...)
+	}
+	for _, argument := range replacing {
+		resp.RequiresReplace.Append(path.Root(argument))
+	}
+	for _, argument := range ingressChanges(ctx, plan, prior, diags) {
+		resp.RequiresReplace.Append(path.Root("network").AtName(argument))
+	}
+	if adopting && len(unreadable) > 0 && len(resp.RequiresReplace) == 0 {
+		diags.AddWarning("Recorded without a check", fmt.Sprintf(
+			"E2B cannot return these for an imported sandbox, so this apply records them and does not act on them: %s. "+
+				"If the sandbox was not started that way, apply with -replace.", strings.Join(unreadable, ", ")))
+	}
+
+	misplaced := !plan.DesiredState.IsNull() && !plan.DesiredState.Equal(prior.State)
+	if misplaced || egressUnconfirmed.get(ctx, req.Private) || plan.State.IsUnknown() {
+		plan.sandboxRun = sandboxRun{configuredOr(plan.DesiredState, types.StringUnknown()), types.StringUnknown(), types.StringUnknown()}
+		diags.Append(resp.Plan.Set(ctx, &plan)...)
+	}
+}
+
+func sameEntries(ctx context.Context, planned, prior types.Map) bool {
+	return fullyKnown(ctx, planned) && maps.Equal(stringMapOf(planned), stringMapOf(prior))
+}
+
+// namesAnotherTemplate compares as much as E2B returns of an imported sandbox's
+// template: its ID. An unknown reference is a build that is yet to be made.
+func (r *sandboxResource) namesAnotherTemplate(ctx context.Context, plan, prior sandboxModel) bool {
+	name, _, _ := strings.Cut(plan.Template.ValueString(), ":")
+	if plan.Template.IsUnknown() || name == prior.TemplateID.ValueString() || r.api == nil {
+		return plan.Template.IsUnknown()
+	}
+	id, _ := r.api.OwnTemplateID(ctx, name)
+	return id != "" && id != prior.TemplateID.ValueString()
+}
+
+// ingressChanges names the network arguments whose change takes a new sandbox.
+func ingressChanges(ctx context.Context, plan, prior sandboxModel, diags *diag.Diagnostics) []string {
+	wanted, has := wantedRules(ctx, plan.Network, diags), wantedRules(ctx, prior.Network, diags)
+	if has.AllowPublicTraffic == nil {
+		// The team's default applied, and only a private sandbox has a traffic token.
+		has.AllowPublicTraffic = new(prior.TrafficAccessToken.IsNull())
+	} else if wanted.AllowPublicTraffic == nil {
+		wanted.AllowPublicTraffic = new(true)
+	}
+	changes := wanted.ingressDifferences(has)
+
+	m := blockOf[networkModel](ctx, plan.Network, diags)
+	for argument, value := range map[string]attr.Value{
+		"allow_public_traffic": m.AllowPublicTraffic, "mask_request_host": m.MaskRequestHost, "https_ports": m.HTTPSPorts,
+	} {
+		if plan.Network.IsUnknown() || isKnown(plan.Network) && !fullyKnown(ctx, value) {
+			changes = append(changes, argument)
+		}
+	}
+	return changes
+}

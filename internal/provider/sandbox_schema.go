@@ -1,0 +1,119 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/float64planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var (
+	sandboxState = stringvalidator.OneOf(string(e2b.Running), string(e2b.Paused))
+
+	metadataKey = stringCheck{"metadata key", func(key string) error {
+		if key == e2b.CreateIDKey {
+			return errors.New("the provider keeps this key for itself. Choose another")
+		}
+		return nil
+	}}
+)
+
+func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A sandbox: a small VM started from a template, with the network rules that it runs under.",
+		Attributes: map[string]schema.Attribute{
+			"template": schema.StringAttribute{
+				Required: true, Validators: templateReference.alone(),
+				MarkdownDescription: "A template's `reference`, which follows its rebuilds; or an ID, a name or `name:tag`, kept as written." + changeReplaces,
+			},
+			"timeout_seconds": schema.Int64Attribute{
+				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultTimeoutSeconds),
+				Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
+				MarkdownDescription: "Seconds that the sandbox runs after it starts or resumes, up to the limit of the team's plan. " +
+					"Default: 300. A change applies in place and restarts the count.",
+			},
+			"on_timeout": schema.StringAttribute{
+				Optional: true, Computed: true, Default: stringdefault.StaticString(pauseOnTimeout),
+				Validators: []validator.String{stringvalidator.OneOf(pauseOnTimeout, "kill")},
+				MarkdownDescription: "`pause` or `kill`. The next apply replaces a sandbox that was killed. " +
+					"E2B pauses one that was ever paused, whatever this says. Default: `pause`." + changeReplaces,
+			},
+			"auto_resume": schema.BoolAttribute{
+				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
+				MarkdownDescription: "Whether traffic resumes the sandbox when it is paused. Default: `false`." + changeReplaces,
+			},
+			"desired_state": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{sandboxState},
+				MarkdownDescription: "`running` or `paused`, which each apply restores. Default: either is fine." + changeInPlace,
+			},
+			"metadata": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: metadataKey.asKeys(),
+				MarkdownDescription: "Labels to find the sandbox by. Default: none." + changeReplaces,
+			},
+			"env": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: variableName.asKeys(),
+				MarkdownDescription: "Environment for the sandbox's commands. It is stored in state. Default: none." + changeReplaces,
+			},
+			"env_wo": schema.MapAttribute{
+				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
+				Validators: append(variableName.asKeys(), mapvalidator.AlsoRequires(path.MatchRoot("env_wo_version"))),
+				MarkdownDescription: "More environment, which wins over `env` and is never stored. Default: none. " +
+					"A change does nothing until `env_wo_version` changes.",
+			},
+			"env_wo_version": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AlsoRequires(path.MatchRoot("env_wo"))},
+				MarkdownDescription: "Any number, needed with `env_wo`. Default: none." + changeReplaces,
+			},
+			"volume_mounts": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				Validators:          append(absolutePath.asKeys(), mapvalidator.ValueStringsAre(nonBlank)),
+				MarkdownDescription: "Volume names by the absolute path to mount them at. Default: none." + changeReplaces,
+			},
+			"files": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: absolutePath.asKeys(),
+				MarkdownDescription: "Text to write, by absolute path, owned by the sandbox's default user. Edits made inside the sandbox are not seen. " +
+					"Default: none. A change applies in place, and removing an entry deletes its file.",
+			},
+			"setup_commands": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType, Validators: nonBlank.inList(),
+				MarkdownDescription: "Commands to run once, in order, after `files` are written. If one fails, the sandbox is killed. Default: none." + changeReplaces,
+			},
+
+			"id":           stableString("ID of the sandbox."),
+			"template_id":  stableString("ID of the template."),
+			"cpu_count":    stableInt64("Number of vCPUs, from the template."),
+			"memory_mb":    stableInt64("Memory in MiB, from the template."),
+			"disk_size_mb": stableInt64("Disk size in MiB, from the template."),
+			"domain":       stableString("Domain under which the sandbox's ports are served. Null if neither E2B nor the provider block tells."),
+			"hourly_cost_usd": schema.Float64Attribute{
+				Computed: true, PlanModifiers: []planmodifier.Float64{float64planmodifier.UseStateForUnknown()},
+				MarkdownDescription: "Estimated US dollars for an hour of running, from list prices. A paused sandbox is not billed.",
+			},
+			"envd_access_token":    stableSecret("Token for E2B's agent in the sandbox."),
+			"traffic_access_token": stableSecret("Value for the `e2b-traffic-access-token` header when public traffic is off. Null after an import."),
+
+			"state":      schema.StringAttribute{Computed: true, MarkdownDescription: "`running` or `paused`."},
+			"started_at": schema.StringAttribute{Computed: true, MarkdownDescription: "When the sandbox last started or resumed, in RFC 3339."},
+			"end_at":     schema.StringAttribute{Computed: true, MarkdownDescription: "When the sandbox times out, or when it paused, in RFC 3339."},
+		},
+		Blocks: map[string]schema.Block{
+			"network":  networkBlock(),
+			"timeouts": sandboxTimeLimit.block(ctx),
+		},
+	}
+}

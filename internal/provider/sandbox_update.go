@@ -1,0 +1,123 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/envd"
+)
+
+// sandboxUpdate carries out one in-place change. Each of its steps may be repeated.
+type sandboxUpdate struct {
+	api         *e2b.Client
+	id          string
+	prior, plan sandboxModel
+	network     networkRules
+	sendsEgress bool
+	// unconfirmed is egressUnconfirmed as it stands.
+	unconfirmed bool
+}
+
+// Update keeps the old state when it fails, so that the next plan still shows the change.
+func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	diags := &resp.Diagnostics
+	var config sandboxModel
+	u := sandboxUpdate{api: r.api, unconfirmed: egressUnconfirmed.get(ctx, req.Private)}
+	diags.Append(req.Config.Get(ctx, &config)...)
+	if failed(diags, append(req.Plan.Get(ctx, &u.plan), req.State.Get(ctx, &u.prior)...)) {
+		return
+	}
+	ctx, cancel := sandboxTimeLimit.bound(ctx, u.plan.Timeouts.Update)
+	defer cancel()
+
+	u.id, u.network = u.plan.ID.ValueString(), wantedRules(ctx, config.Network, diags)
+	u.sendsEgress = u.unconfirmed || len(u.network.egressDifferences(wantedRules(ctx, u.prior.Network, diags))) > 0 ||
+		!proxyPasswordVersion(ctx, u.plan.Network, diags).Equal(proxyPasswordVersion(ctx, u.prior.Network, diags))
+
+	sandbox, err := u.apply(ctx)
+	diags.Append(egressUnconfirmed.set(ctx, resp.Private, u.unconfirmed)...)
+	if err != nil {
+		diags.Append(sandboxFailure("Cannot update sandbox "+u.id, err))
+		return
+	}
+	u.warnIfCapped(sandbox, diags)
+
+	u.plan.sandboxRun = factsOf(sandbox.ListedSandbox).sandboxRun
+	u.plan.State = configuredOr(u.plan.DesiredState, u.plan.State)
+	diags.Append(sandboxImported.set(ctx, resp.Private, false)...)
+	diags.Append(save(ctx, &resp.State, resp.Identity, &u.plan)...)
+}
+
+func proxyPasswordVersion(ctx context.Context, network types.Object, diags *diag.Diagnostics) types.Int64 {
+	return blockOf[egressProxyModel](ctx, blockOf[networkModel](ctx, network, diags).EgressProxy, diags).PasswordVersion
+}
+
+func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
+	timeout := u.plan.TimeoutSeconds.ValueInt64()
+	if u.plan.wants(e2b.Running) {
+		if _, err := u.api.Resume(ctx, u.id, timeout); err != nil {
+			return e2b.Sandbox{}, err
+		}
+	}
+	if u.sendsEgress || !maps.Equal(stringMapOf(u.plan.Files), stringMapOf(u.prior.Files)) {
+		if err := u.api.WhileRunning(ctx, u.id, timeout, func(connection e2b.Connection) error { return u.change(ctx, connection) }); err != nil {
+			return e2b.Sandbox{}, err
+		}
+	}
+	if u.changesTimeout() {
+		// A paused sandbox has no timeout; it gets the new one when it resumes.
+		if err := e2b.IgnoreNotFound(u.api.SetTimeout(ctx, u.id, timeout)); err != nil {
+			return e2b.Sandbox{}, err
+		}
+	}
+	if u.plan.wants(e2b.Paused) {
+		if err := u.api.Pause(ctx, u.id); err != nil {
+			return e2b.Sandbox{}, err
+		}
+	}
+
+	sandbox, err := u.api.Sandbox(ctx, u.id)
+	if err == nil && u.sendsEgress {
+		err = notInForce(u.network.egressDifferences(rulesOf(sandbox)))
+	}
+	return sandbox, err
+}
+
+func (u *sandboxUpdate) change(ctx context.Context, connection e2b.Connection) error {
+	if u.sendsEgress {
+		if err := u.api.SetEgress(ctx, u.id, u.network.Egress, u.network.InternetAccess); err != nil {
+			u.unconfirmed = u.unconfirmed || e2b.MayHaveActed(err)
+			return err
+		}
+		u.unconfirmed = false
+	}
+	return syncFiles(ctx, envd.Of(u.api, connection), u.prior.Files, u.plan.Files)
+}
+
+func (u *sandboxUpdate) changesTimeout() bool {
+	return !u.plan.TimeoutSeconds.Equal(u.prior.TimeoutSeconds)
+}
+
+// warnIfCapped goes by E2B's own times: it cuts a timeout, without a word, to a whole number of hours after the start.
+func (u *sandboxUpdate) warnIfCapped(sandbox e2b.Sandbox, diags *diag.Diagnostics) {
+	if !u.changesTimeout() || sandbox.State != e2b.Running {
+		return
+	}
+	wanted := time.Duration(u.plan.TimeoutSeconds.ValueInt64()) * time.Second
+	lifetime := sandbox.EndAt.Sub(sandbox.StartedAt).Round(time.Millisecond)
+	if lifetime%time.Hour != 0 || (time.Until(sandbox.EndAt)-wanted).Abs() < time.Minute {
+		return
+	}
+	diags.AddAttributeWarning(path.Root("timeout_seconds"), "E2B capped the timeout", fmt.Sprintf(
+		"The team's plan limits a sandbox to %.0f hours (%.0f seconds) of running at a time, so this one times out at %s. "+
+			"A timeout_seconds above that limit also makes the next create or resume fail.",
+		lifetime.Hours(), lifetime.Seconds(), timestamp(sandbox.EndAt).ValueString()))
+}

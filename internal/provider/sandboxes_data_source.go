@@ -1,0 +1,145 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var (
+	rfc3339 = stringCheck{"time", func(text string) error {
+		if _, err := time.Parse(time.RFC3339, text); err != nil {
+			return errors.New(`it must be in RFC 3339, such as "2026-12-01T00:00:00Z"`)
+		}
+		return nil
+	}}
+	untaggedTemplate = stringCheck{"template filter", func(text string) error {
+		if strings.Contains(text, ":") {
+			return errors.New("E2B does not tell which tag or build a sandbox came from. Pass the template's id or name alone")
+		}
+		return checkTemplateReference(text)
+	}}
+)
+
+// sandboxFilterModel is how users pick sandboxes.
+type sandboxFilterModel struct {
+	States       types.Set    `tfsdk:"states"`
+	Metadata     types.Map    `tfsdk:"metadata"`
+	Template     types.String `tfsdk:"template"`
+	StartedAfter types.String `tfsdk:"started_after"`
+}
+
+func (m sandboxFilterModel) filter() e2b.SandboxFilter {
+	filter := e2b.SandboxFilter{Metadata: stringMapOf(m.Metadata), Template: m.Template.ValueString()}
+	for _, state := range stringsOf(m.States) {
+		filter.States = append(filter.States, e2b.SandboxState(state))
+	}
+	// Its validator has parsed it; null gives the zero time, which is no filter.
+	filter.StartedAfter, _ = time.Parse(time.RFC3339, m.StartedAfter.ValueString())
+	return filter
+}
+
+type sandboxesModel struct {
+	sandboxFilterModel
+	Limit         types.Int64     `tfsdk:"limit"`
+	IDs           types.List      `tfsdk:"ids"`
+	Sandboxes     []listedSandbox `tfsdk:"sandboxes"`
+	RunningCount  types.Int64     `tfsdk:"running_count"`
+	HourlyCostUSD types.Float64   `tfsdk:"hourly_cost_usd"`
+}
+
+type listedSandbox struct {
+	sandboxFacts
+	TemplateName types.String `tfsdk:"template_name"`
+	EnvdVersion  types.String `tfsdk:"envd_version"`
+	Metadata     types.Map    `tfsdk:"metadata"`
+	VolumeMounts types.Map    `tfsdk:"volume_mounts"`
+}
+
+func listedSandboxOf(sandbox e2b.ListedSandbox) listedSandbox {
+	return listedSandbox{
+		sandboxFacts: factsOf(sandbox), TemplateName: stringOrNull(sandbox.Alias), EnvdVersion: stringOrNull(sandbox.EnvdVersion),
+		Metadata: stringMap(sandbox.UserMetadata()), VolumeMounts: stringMap(mountsByPath(sandbox.VolumeMounts)),
+	}
+}
+
+func listedSandboxAttributes() dataAttributes {
+	return dataAttributes{
+		"id":              outString("ID of the sandbox."),
+		"template_id":     outString("ID of its template."),
+		"template_name":   outString("Name of its template, if that has one."),
+		"state":           outString("`running` or `paused`."),
+		"started_at":      outString("When it last started or resumed, in RFC 3339."),
+		"end_at":          outString("When it times out, or when it paused, in RFC 3339."),
+		"cpu_count":       outInt64("Number of vCPUs."),
+		"memory_mb":       outInt64("Memory in MiB."),
+		"disk_size_mb":    outInt64("Disk size in MiB."),
+		"hourly_cost_usd": outFloat64("Estimated US dollars for an hour of running, from list prices."),
+		"envd_version":    outString("Version of E2B's agent in it."),
+		"metadata":        outStringMap("Its labels."),
+		"volume_mounts":   outStringMap("Volume names by mount path."),
+	}
+}
+
+type sandboxesDataSource struct{ dataSourceBase }
+
+func newSandboxesDataSource() datasource.DataSource {
+	return &sandboxesDataSource{dataSourceNamed("e2b_sandboxes")}
+}
+
+func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The team's sandboxes, whoever started them, newest start first.",
+		Attributes: dataAttributes{
+			"states": schema.SetAttribute{
+				Optional: true, ElementType: types.StringType,
+				Validators:          []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(sandboxState)},
+				MarkdownDescription: "Only sandboxes that are `running`, or `paused`. Default, also when empty: both.",
+			},
+			"metadata": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. Default: any.",
+			},
+			"template": schema.StringAttribute{
+				Optional: true, Validators: untaggedTemplate.alone(),
+				MarkdownDescription: "Only sandboxes of the template with this ID or name. Default: any.",
+			},
+			"started_after": schema.StringAttribute{
+				Optional: true, Validators: rfc3339.alone(),
+				MarkdownDescription: "Only sandboxes that started or resumed at or after this RFC 3339 time. Default: any.",
+			},
+			"limit": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
+				MarkdownDescription: "Most sandboxes to return and to count. Default: all.",
+			},
+			"ids":             outStrings("IDs of the sandboxes."),
+			"sandboxes":       outObjects("The sandboxes.", listedSandboxAttributes()),
+			"running_count":   outInt64("How many of them are running."),
+			"hourly_cost_usd": outFloat64("Estimated US dollars an hour for those that are running, from list prices."),
+		},
+	}
+}
+
+func (d *sandboxesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	readData(ctx, &d.dataSourceBase, req, resp, func(m *sandboxesModel) error {
+		sandboxes, err := e2b.Collect(d.api.Sandboxes(ctx, m.filter()), int(m.Limit.ValueInt64()))
+		ids := make([]string, len(sandboxes))
+		m.Sandboxes = make([]listedSandbox, len(sandboxes))
+		for i, sandbox := range sandboxes {
+			ids[i], m.Sandboxes[i] = sandbox.ID, listedSandboxOf(sandbox)
+		}
+		running, cost := e2b.RunningTotals(sandboxes)
+		m.IDs, m.RunningCount, m.HourlyCostUSD = stringList(ids), types.Int64Value(running), types.Float64Value(cost)
+		return err
+	})
+}

@@ -1,0 +1,86 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var untaggedName = stringCheck{"template name", func(text string) error {
+	if _, tag, tagged := strings.Cut(text, ":"); tagged {
+		return fmt.Errorf("pass the tag by itself, as tag = %q", tag)
+	}
+	return checkTemplateReference(text)
+}}
+
+type templateDataModel struct {
+	templateFacts
+	Tag  types.String `tfsdk:"tag"`
+	Tags types.Map    `tfsdk:"tags"`
+}
+
+type templateDataSource struct{ dataSourceBase }
+
+func newTemplateDataSource() datasource.DataSource {
+	return &templateDataSource{dataSourceNamed("e2b_template")}
+}
+
+func (*templateDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "One of the team's templates, with the build behind one of its tags.",
+		Attributes: merged(templateFactAttributes(), dataAttributes{
+			"id": schema.StringAttribute{
+				Optional: true, Computed: true,
+				Validators:          []validator.String{untaggedName, stringvalidator.ExactlyOneOf(path.MatchRoot("name"))},
+				MarkdownDescription: "ID of the template. Set this or `name`; there is no default.",
+			},
+			"name": schema.StringAttribute{
+				Optional: true, Computed: true, Validators: untaggedName.alone(),
+				MarkdownDescription: "Name of the template. Set this or `id`; there is no default.",
+			},
+			"tag": schema.StringAttribute{
+				Optional: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Tag whose build to describe, which must then be ready. Default: `default`, if that has a ready build.",
+			},
+			"tags": outStringMap("Build IDs by tag, for the tags whose newest build is ready. The provider's own `tf-` tags are left out."),
+		}),
+	}
+}
+
+func (d *templateDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	readData(ctx, &d.dataSourceBase, req, resp, func(m *templateDataModel) error {
+		id, err := d.api.ResolveTemplate(ctx, cmp.Or(m.ID.ValueString(), m.Name.ValueString()))
+		if err != nil {
+			return err
+		}
+		seen, err := builder.Builder{API: d.api}.Inspect(ctx, id, "")
+		if err != nil {
+			return err
+		}
+		maps.DeleteFunc(seen.Tags, func(tag, buildID string) bool {
+			build, _ := seen.Template.Build(buildID)
+			return builder.IsOwnTag(tag) || build.Status != e2b.BuildReady
+		})
+		build, ready := seen.Template.Build(seen.Tags[cmp.Or(m.Tag.ValueString(), e2b.DefaultTag)])
+		if !ready && !m.Tag.IsNull() {
+			return blame(path.Root("tag"), fmt.Errorf("template %s has no tag %s whose newest build is ready", id, m.Tag))
+		}
+
+		facts := templateFactsOf(seen.Template.Template, build, int64(len(seen.Template.Builds)))
+		facts.ID, facts.Name = configuredOr(m.ID, facts.ID), configuredOr(m.Name, facts.Name)
+		m.templateFacts, m.Tags = facts, stringMap(seen.Tags)
+		return nil
+	})
+}

@@ -1,0 +1,80 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/layer"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
+)
+
+var errChangedSincePlan = errors.New("the template's files changed after the plan was made")
+
+// templateFailure is failure, pointed at the argument that caused it where that is known.
+func templateFailure(summary string, err error) diag.Diagnostic {
+	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
+		return diag.NewAttributeErrorDiagnostic(problemPath(problem), problem.Summary, problem.Detail)
+	}
+	if taken, ok := errors.AsType[*builder.NameTakenError](err); ok {
+		return diag.NewAttributeErrorDiagnostic(path.Root("name"), "A template of this name already exists", fmt.Sprintf(
+			"E2B would silently take it over: %v. %s\n\nTo force a rebuild of a template that is already in state, change rebuild_triggers; do not use -replace.",
+			taken, importAdvice("e2b_template", taken.TemplateID)))
+	}
+	if unverified, ok := errors.AsType[*builder.VerifyError](err); ok {
+		return failure("The build failed verification", blame(path.Root("verify").AtListIndex(unverified.Index), err))
+	}
+	if errors.Is(err, layer.ErrChanged) || errors.Is(err, errChangedSincePlan) {
+		return failure("Files changed during the apply", fmt.Errorf("%w\n\nNothing was built from them. Plan and apply again", err))
+	}
+	for words, attribute := range map[string]string{
+		"CPU count": "cpu_count", "Memory ": "memory_mb", "free disk": "min_free_disk_mb", "Alias '": "name",
+	} {
+		if e2b.HasStatus(err, http.StatusBadRequest, words) || e2b.HasStatus(err, http.StatusConflict, words) {
+			return failure("E2B refused "+attribute, blame(path.Root(attribute), err))
+		}
+	}
+	return failure(summary, err)
+}
+
+func stepFailure(index int, err error) diag.Diagnostic {
+	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
+		problem.Attribute, problem.Step = "step", index
+	}
+	return templateFailure("Invalid step", err)
+}
+
+func problemPath(problem *recipe.Problem) path.Path {
+	switch {
+	case problem.Attribute == "":
+		return path.Empty()
+	case problem.Attribute != "step":
+		return path.Root(problem.Attribute)
+	case problem.Field == "":
+		return path.Root("step").AtListIndex(problem.Step)
+	}
+	return path.Root("step").AtListIndex(problem.Step).AtName(problem.Field)
+}
+
+// inUseFailure names the sandboxes that keep a template from being deleted.
+func (r *templateResource) inUseFailure(ctx context.Context, templateID string, refusal error) diag.Diagnostic {
+	sandboxes, err := e2b.Collect(r.api.Sandboxes(ctx, e2b.SandboxFilter{Template: templateID}), 0)
+	var blockers []string
+	for _, sandbox := range sandboxes {
+		blockers = append(blockers, fmt.Sprintf("%s (%s)", sandbox.ID, sandbox.State))
+	}
+	detail := "These sandboxes use it: " + someOf(blockers, 50) + ". Kill them, for instance with `e2b sandbox kill ID`, and destroy again."
+	if err != nil {
+		detail = "Listing them failed: " + err.Error()
+	} else if len(blockers) == 0 {
+		detail = "This team has none. If the template is or was public, another team's paused sandbox holds it."
+	}
+	return diag.NewErrorDiagnostic("The template is in use",
+		fmt.Sprintf("%v\n\n%s\n\nNo sandbox was killed, and the template stays in state.", refusal, detail))
+}

@@ -1,0 +1,143 @@
+package provider
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
+)
+
+const (
+	defaultCPUCount   = 2
+	defaultMemoryMB   = 1024
+	defaultKeepBuilds = 10
+)
+
+type templateModel struct {
+	ID           types.String   `tfsdk:"id"`
+	Name         types.String   `tfsdk:"name"`
+	FullName     types.String   `tfsdk:"full_name"`
+	Verify       types.List     `tfsdk:"verify"`
+	Tags         types.Set      `tfsdk:"tags"`
+	Public       types.Bool     `tfsdk:"public"`
+	KeepBuilds   types.Int64    `tfsdk:"keep_builds"`
+	RegistryAuth types.Object   `tfsdk:"registry_auth"`
+	Timeouts     timeouts.Value `tfsdk:"timeouts"`
+	buildInputs
+	contentOutputs
+	buildOutputs
+}
+
+// buildInputs are the arguments that shape a build.
+type buildInputs struct {
+	FromImage         types.String `tfsdk:"from_image"`
+	FromTemplate      types.String `tfsdk:"from_template"`
+	Dockerfile        types.String `tfsdk:"dockerfile"`
+	DockerfileContent types.String `tfsdk:"dockerfile_content"`
+	Context           types.String `tfsdk:"context"`
+	Ignore            types.List   `tfsdk:"ignore"`
+	BuildArgs         types.Map    `tfsdk:"build_args"`
+	Target            types.String `tfsdk:"target"`
+	BaseEnv           types.Map    `tfsdk:"base_env"`
+	Steps             types.List   `tfsdk:"step"`
+	StartCmd          types.String `tfsdk:"start_cmd"`
+	ReadyCmd          types.String `tfsdk:"ready_cmd"`
+	CPUCount          types.Int64  `tfsdk:"cpu_count"`
+	MemoryMB          types.Int64  `tfsdk:"memory_mb"`
+	MinFreeDiskMB     types.Int64  `tfsdk:"min_free_disk_mb"`
+	RebuildTriggers   types.Map    `tfsdk:"rebuild_triggers"`
+}
+
+// contentOutputs follow from the inputs, so a plan knows them.
+type contentOutputs struct {
+	ContentHash types.String `tfsdk:"content_hash"`
+	BuildSteps  types.List   `tfsdk:"build_steps"`
+	Env         types.Map    `tfsdk:"env"`
+}
+
+// buildOutputs are known only once there is a build.
+type buildOutputs struct {
+	BuildID     types.String `tfsdk:"build_id"`
+	Reference   types.String `tfsdk:"reference"`
+	DiskSizeMB  types.Int64  `tfsdk:"disk_size_mb"`
+	EnvdVersion types.String `tfsdk:"envd_version"`
+}
+
+func (in buildInputs) sources() []attr.Value {
+	return []attr.Value{in.FromImage, in.FromTemplate, in.Dockerfile, in.DockerfileContent}
+}
+
+func (in buildInputs) values() []attr.Value {
+	return append(in.sources(), in.Context, in.Ignore, in.BuildArgs, in.Target, in.BaseEnv, in.Steps,
+		in.StartCmd, in.ReadyCmd, in.CPUCount, in.MemoryMB, in.MinFreeDiskMB, in.RebuildTriggers)
+}
+
+func (in buildInputs) equal(other buildInputs) bool {
+	return slices.EqualFunc(in.values(), other.values(), attr.Value.Equal)
+}
+
+// hasSource is false for an imported template of which only the tags and `public` are managed.
+func (in buildInputs) hasSource() bool {
+	return slices.ContainsFunc(in.sources(), func(source attr.Value) bool { return !source.IsNull() })
+}
+
+// content reads the Dockerfile and hashes the copied files. Every input must be known.
+func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (builder.Content, error) {
+	spec := recipe.Spec{
+		FromImage: in.FromImage.ValueString(), FromTemplate: in.FromTemplate.ValueString(),
+		DockerfilePath: in.Dockerfile.ValueString(), DockerfileContent: in.DockerfileContent.ValueString(),
+		Context: in.Context.ValueString(), Ignore: stringsOf(in.Ignore), Target: in.Target.ValueString(),
+		BuildArgs: stringMapOf(in.BuildArgs), BaseEnv: stringMapOf(in.BaseEnv),
+		StartCmd: in.StartCmd.ValueStringPointer(), ReadyCmd: in.ReadyCmd.ValueStringPointer(),
+	}
+	for _, step := range stepSpecs(ctx, in.Steps, diags) {
+		spec.Steps = append(spec.Steps, *step)
+	}
+	compiled, err := recipe.Compile(ctx, spec)
+	return builder.Content{
+		Recipe: compiled, CPUCount: in.CPUCount.ValueInt64(), MemoryMB: in.MemoryMB.ValueInt64(),
+		MinFreeDiskMB: in.MinFreeDiskMB.ValueInt64Pointer(), Triggers: stringMapOf(in.RebuildTriggers),
+	}, err
+}
+
+// release says how to get from the prior state, which is zero on create, to this plan.
+func (m templateModel) release(prior templateModel) builder.Release {
+	return builder.Release{
+		Verify: stringsOf(m.Verify), Env: stringMapOf(m.Env),
+		AlreadyVerified: m.BuildID.Equal(prior.BuildID) && m.Verify.Equal(prior.Verify),
+		ContentHash:     m.ContentHash.ValueString(),
+		Tags:            stringsOf(m.Tags),
+		Untag:           slices.DeleteFunc(m.droppedTags(prior), func(tag string) bool { return m.leavesBehind(prior, tag) }),
+		Public:          m.Public.ValueBool(), KeepBuilds: int(m.KeepBuilds.ValueInt64()),
+	}
+}
+
+func (m templateModel) droppedTags(prior templateModel) []string {
+	kept := stringsOf(m.Tags)
+	return slices.DeleteFunc(stringsOf(prior.Tags), func(tag string) bool { return slices.Contains(kept, tag) })
+}
+
+// leavesBehind is true of a dropped tag that E2B cannot delete, or that only an import had put in state.
+func (m templateModel) leavesBehind(prior templateModel, tag string) bool {
+	return tag == e2b.DefaultTag || m.hasSource() && !prior.hasSource()
+}
+
+func outputsOf(templateID string, build e2b.Build) buildOutputs {
+	if build.ID == "" {
+		return buildOutputs{}
+	}
+	return buildOutputs{
+		BuildID: types.StringValue(build.ID), Reference: types.StringValue(e2b.Reference(templateID, build.ID)),
+		DiskSizeMB: int64OrNull(build.DiskSizeMB), EnvdVersion: stringOrNull(build.EnvdVersion),
+	}
+}
+
+// isNameless is true of an imported template that has no name, whose ID stands in for one.
+func (m templateModel) isNameless() bool { return m.FullName.IsNull() }

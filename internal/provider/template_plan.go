@@ -1,0 +1,153 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
+)
+
+// templatePlanner works out one template's plan. On create, prior is zero.
+type templatePlanner struct {
+	config, prior, plan templateModel
+	importedContentTag  string
+	diags               *diag.Diagnostics
+}
+
+func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	p := templatePlanner{diags: &resp.Diagnostics, importedContentTag: importedContentTag.get(ctx, req.Private)}
+	creating := req.State.Raw.IsNull()
+	if !creating {
+		p.diags.Append(req.State.Get(ctx, &p.prior)...)
+	}
+	if failed(p.diags, append(req.Config.Get(ctx, &p.config), req.Plan.Get(ctx, &p.plan)...)) {
+		return
+	}
+
+	renamed := !creating && !p.plan.Name.Equal(p.prior.Name)
+	switch {
+	case !creating && p.prior.isNameless() && (renamed || p.config.hasSource()):
+		p.diags.AddAttributeError(path.Root("name"), "This template has no name", fmt.Sprintf(
+			"E2B rebuilds a template only by its name, and cannot give %[1]s one. To manage its tags and public, set name = %[1]s and no source. "+
+				"To build it anew, add another e2b_template with a name.", p.prior.ID))
+	case renamed:
+		// Terraform plans again as a create.
+		resp.RequiresReplace.Append(path.Root("name"))
+		return
+	case p.config.hasSource():
+		p.planBuild(ctx)
+	case creating:
+		p.diags.Append(missingSource("Only an imported template can do without a source."))
+	default:
+		p.planWithoutSource()
+	}
+	if p.diags.HasError() {
+		return
+	}
+	p.warnOfTagsLeftBehind()
+	if r.api != nil {
+		r.warnFromLookups(ctx, p, creating)
+	}
+	p.diags.Append(resp.Plan.Set(ctx, &p.plan)...)
+}
+
+// planBuild keeps the outputs known while the content is unchanged, or sandboxes would be replaced for nothing.
+func (p *templatePlanner) planBuild(ctx context.Context) {
+	p.plan.CPUCount = configuredOr(p.config.CPUCount, types.Int64Value(defaultCPUCount))
+	p.plan.MemoryMB = configuredOr(p.config.MemoryMB, types.Int64Value(defaultMemoryMB))
+	p.plan.Tags = configuredOr(p.config.Tags, stringSet([]string{e2b.DefaultTag}))
+	p.plan.contentOutputs = contentOutputs{types.StringUnknown(), types.ListUnknown(types.StringType), types.MapUnknown(types.StringType)}
+	p.plan.buildOutputs = buildOutputs{types.StringUnknown(), types.StringUnknown(), types.Int64Unknown(), types.StringUnknown()}
+	if !fullyKnown(ctx, p.plan.values()...) {
+		return
+	}
+
+	content, err := p.plan.content(ctx, p.diags)
+	if errors.Is(err, recipe.ErrMissingInput) && p.plan.equal(p.prior.buildInputs) {
+		// A destroy starts with an ordinary plan, and must work with the files gone.
+		p.diags.Append(asWarning(templateFailure("Cannot read the template's files", err),
+			"The template is left as it was last built. Changes to its files cannot be seen until they are back."))
+		p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
+		return
+	}
+	if err != nil {
+		p.diags.Append(templateFailure("Cannot read the template's files", err))
+		return
+	}
+
+	hash := content.Hash()
+	p.plan.contentOutputs = contentOutputs{types.StringValue(hash), stringList(content.Recipe.Summary()), stringMap(content.Recipe.Env)}
+	switch {
+	case hash == p.prior.ContentHash.ValueString():
+		// A comment moves line numbers, which is no reason for a diff.
+		p.plan.BuildSteps, p.plan.buildOutputs = p.prior.BuildSteps, p.prior.buildOutputs
+	case builder.ContentTag(hash) == p.importedContentTag:
+		p.plan.buildOutputs = p.prior.buildOutputs
+	default:
+		for _, warning := range content.Recipe.Warnings {
+			p.diags.AddAttributeWarning(problemPath(warning), warning.Summary, warning.Detail)
+		}
+	}
+}
+
+func (p *templatePlanner) planWithoutSource() {
+	p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
+	p.plan.Tags = configuredOr(p.config.Tags, stringSet(slices.DeleteFunc(stringsOf(p.prior.Tags), builder.IsOwnTag)))
+	p.plan.CPUCount = configuredOr(p.config.CPUCount, p.prior.CPUCount)
+	p.plan.MemoryMB = configuredOr(p.config.MemoryMB, p.prior.MemoryMB)
+
+	resized := func(planned, prior types.Int64) bool { return !planned.IsUnknown() && !planned.Equal(prior) }
+	if resized(p.plan.CPUCount, p.prior.CPUCount) || resized(p.plan.MemoryMB, p.prior.MemoryMB) {
+		p.diags.Append(missingSource("Another cpu_count or memory_mb takes a new build, and E2B does not return what a template was built from."))
+	}
+}
+
+func (p *templatePlanner) warnOfTagsLeftBehind() {
+	left := slices.DeleteFunc(p.plan.droppedTags(p.prior), func(tag string) bool {
+		return builder.IsOwnTag(tag) || !p.plan.leavesBehind(p.prior, tag)
+	})
+	if len(left) > 0 && !p.plan.Tags.IsUnknown() {
+		p.diags.AddAttributeWarning(path.Root("tags"), "Tags left in place", fmt.Sprintf(
+			"These tags stay on build %s and no longer follow rebuilds: %s. E2B cannot delete \"default\", "+
+				"and the first apply after an import deletes no tag. List a tag in tags to manage it.", p.prior.BuildID, strings.Join(left, ", ")))
+	}
+}
+
+// warnFromLookups asks E2B only about what this plan changes. A failed lookup is left for the apply to report.
+func (r *templateResource) warnFromLookups(ctx context.Context, p templatePlanner, creating bool) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+
+	if creating && isKnown(p.plan.Name) {
+		// Only a warning, since the same apply may destroy the holder first.
+		_, err := r.builder().UnfinishedTemplate(ctx, p.plan.Name.ValueString())
+		if _, taken := errors.AsType[*builder.NameTakenError](err); taken {
+			p.diags.Append(asWarning(templateFailure("", err), "The apply will stop here, unless it destroys that template first."))
+		}
+	}
+
+	base, tag, _ := strings.Cut(p.plan.FromTemplate.ValueString(), ":")
+	if base == "" || uuid.Validate(tag) == nil || p.plan.FromTemplate.Equal(p.prior.FromTemplate) {
+		return
+	}
+	if id, _ := r.api.OwnTemplateID(ctx, base); id != "" {
+		p.diags.AddAttributeWarning(path.Root("from_template"), "This template will not follow its base", fmt.Sprintf(
+			"%s names one of the team's templates without a build, so rebuilding it will not rebuild this one. "+
+				"Pass its reference, such as e2b_template.base.reference or data.e2b_template.base.reference.", p.plan.FromTemplate))
+	}
+}

@@ -1,0 +1,141 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// templateTimeLimit is E2B's own limit on a build.
+const templateTimeLimit = timeLimit(time.Hour)
+
+var (
+	_ fullResource                        = (*templateResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*templateResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*templateResource)(nil)
+)
+
+type templateResource struct{ resourceBase }
+
+func newTemplateResource() resource.Resource { return &templateResource{resourceNamed("e2b_template")} }
+
+func (r *templateResource) builder() builder.Builder { return builder.Builder{API: r.api} }
+
+// Create saves no state when it fails: a tainted template would be destroyed with a build that may be fine.
+func (r *templateResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var plan templateModel
+	if failed(&resp.Diagnostics, req.Plan.Get(ctx, &plan)) {
+		return
+	}
+	ctx, cancel := templateTimeLimit.bound(tflog.SetField(ctx, "template", plan.Name.ValueString()), plan.Timeouts.Create)
+	defer cancel()
+
+	job, ok := plan.job(ctx, req.Config, &resp.Diagnostics)
+	if !ok {
+		return
+	}
+	outcome, err := r.builder().Create(ctx, job, plan.release(templateModel{}))
+	if err != nil {
+		resp.Diagnostics.Append(templateFailure("Cannot create template "+plan.Name.String(), err))
+		return
+	}
+	resp.Diagnostics.Append(plan.record(outcome)...)
+	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
+}
+
+// Update keeps the old state when it fails, so that the next plan still shows the change.
+func (r *templateResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var plan, prior templateModel
+	if failed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
+		return
+	}
+	ctx, cancel := templateTimeLimit.bound(tflog.SetField(ctx, "template", plan.Name.ValueString()), plan.Timeouts.Update)
+	defer cancel()
+
+	var outcome builder.Outcome
+	var err error
+	if id := plan.ID.ValueString(); plan.BuildID.IsUnknown() {
+		job, ok := plan.job(ctx, req.Config, &resp.Diagnostics)
+		if !ok {
+			return
+		}
+		job.SkipCache = !maps.Equal(job.Content.Triggers, stringMapOf(prior.RebuildTriggers))
+		outcome, err = r.builder().Rebuild(ctx, id, job, plan.release(prior))
+	} else {
+		outcome, err = r.builder().Release(ctx, e2b.BuildRef{TemplateID: id, BuildID: plan.BuildID.ValueString()}, plan.release(prior))
+	}
+	if err != nil {
+		resp.Diagnostics.Append(templateFailure("Cannot update template "+plan.Name.String(), err))
+		return
+	}
+	if plan.hasSource() {
+		resp.Diagnostics.Append(importedContentTag.set(ctx, resp.Private, "")...)
+	}
+	resp.Diagnostics.Append(plan.record(outcome)...)
+	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
+}
+
+func (r *templateResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	var state templateModel
+	if failed(&resp.Diagnostics, req.State.Get(ctx, &state)) || !r.connected(&resp.Diagnostics) {
+		return
+	}
+	ctx, cancel := templateTimeLimit.bound(ctx, state.Timeouts.Delete)
+	defer cancel()
+
+	switch err := r.api.DeleteTemplate(ctx, state.ID.ValueString()); {
+	case e2b.IsTemplateInUse(err):
+		resp.Diagnostics.Append(r.inUseFailure(ctx, state.ID.ValueString(), err))
+	case err != nil:
+		resp.Diagnostics.Append(failure("Cannot delete template "+state.Name.String(), err))
+	}
+}
+
+// job reads the files again, and refuses them unless they are what was planned.
+func (m templateModel) job(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (builder.Job, bool) {
+	content, err := m.content(ctx, diags)
+	if err == nil && content.Hash() != m.ContentHash.ValueString() {
+		err = errChangedSincePlan
+	}
+	job := builder.Job{Name: m.Name.ValueString(), Content: content}
+	if err == nil {
+		// Write-only values are in the configuration alone.
+		var block types.Object
+		diags.Append(config.GetAttribute(ctx, path.Root("registry_auth"), &block)...)
+		job.Registry, err = blockOf[registryAuthModel](ctx, block, diags).credentials()
+	}
+	if err != nil {
+		diags.Append(templateFailure("Cannot prepare the build", err))
+	}
+	return job, !diags.HasError()
+}
+
+// record fills in what the plan left unknown.
+func (m *templateModel) record(outcome builder.Outcome) (warnings diag.Diagnostics) {
+	if m.ID.IsUnknown() {
+		m.ID = types.StringValue(outcome.Template.ID)
+		m.FullName = stringOrNull(outcome.Template.FullName(m.Name.ValueString()))
+	}
+	if m.BuildID.IsUnknown() {
+		m.buildOutputs = outputsOf(outcome.Template.ID, outcome.Build)
+		if !m.MinFreeDiskMB.IsNull() && outcome.Template.BuildCount == nil {
+			warnings.AddAttributeWarning(path.Root("min_free_disk_mb"), "This server ignores min_free_disk_mb",
+				"It is of the older, self-hosted generation, so the build has the team's default disk.")
+		}
+	}
+	if outcome.Untidy != nil {
+		warnings.Append(asWarning(failure("Could not remove the provider's spare tags", outcome.Untidy),
+			"The template is built and tagged. Its next update removes them."))
+	}
+	return warnings
+}

@@ -1,0 +1,138 @@
+package provider
+
+import (
+	"context"
+	"math"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+const oneSource = " Set exactly one of `from_image`, `from_template`, `dockerfile` and `dockerfile_content`; there is no default."
+
+func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A template that sandboxes start from, built from an image, another template or a Dockerfile.",
+		Attributes: map[string]schema.Attribute{
+			"name": schema.StringAttribute{
+				Required: true, Validators: templateName.alone(),
+				MarkdownDescription: "Name within the team: up to 128 lower-case letters, digits, `-` and `_`." + changeReplaces,
+			},
+
+			"from_image": schema.StringAttribute{
+				Optional: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Container image to start from, such as `python:3.12`." + oneSource + changeRebuilds,
+			},
+			"from_template": schema.StringAttribute{
+				Optional: true, Validators: templateReference.alone(),
+				MarkdownDescription: "Template to start from. Pass its `reference` to follow its rebuilds." + oneSource + changeRebuilds,
+			},
+			"dockerfile": schema.StringAttribute{
+				Optional: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Path of a Dockerfile, relative to the working directory." + oneSource + changeInFilesRebuilds,
+			},
+			"dockerfile_content": schema.StringAttribute{
+				Optional: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Text of a Dockerfile." + oneSource + changeInFilesRebuilds,
+			},
+			"context": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "Folder that files are copied from, relative to the working directory. " +
+					"Default: the folder of `dockerfile`." + changeInFilesRebuilds,
+			},
+			"ignore": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.NoNullValues()},
+				MarkdownDescription: "`.dockerignore` patterns, applied after the ignore file. Default: none." + changeInFilesRebuilds,
+			},
+			"build_args": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Values for the Dockerfile's `ARG`s. E2B logs them, so they are no place for secrets. Default: none." + changeRebuilds,
+			},
+			"target": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Stage of the Dockerfile to build. Default: the last." + changeRebuilds,
+			},
+			"base_env": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: variableName.asKeys(),
+				MarkdownDescription: "What the base already sets, such as `e2b_template.base.env`, for steps to refer to and `env` to include. " +
+					"Default: none. A change rebuilds in place if it alters a step.",
+			},
+			"start_cmd": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "Command that runs once at the end of the build and is snapshotted running. " +
+					"Default: the Dockerfile's `ENTRYPOINT` and `CMD`, which `\"\"` switches off." + changeRebuilds,
+			},
+			"ready_cmd": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "Command that E2B repeats until it succeeds, before the snapshot. " +
+					"Default: a wait of 20 seconds if there is a start command." + changeRebuilds,
+			},
+			"cpu_count": schema.Int64Attribute{
+				Optional: true, Computed: true,
+				MarkdownDescription: "Number of vCPUs: 1, or an even number up to 32 and the team's limit. Default: 2." + changeRebuilds,
+			},
+			"memory_mb": schema.Int64Attribute{
+				Optional: true, Computed: true,
+				MarkdownDescription: "Memory in MiB: an even number from 128 up to the team's limit. Default: 1024." + changeRebuilds,
+			},
+			"min_free_disk_mb": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.Between(0, math.MaxInt32)},
+				MarkdownDescription: "Disk in MiB to leave free after the build. Self-hosted servers of August 2026 ignore it. Default: the team's." + changeRebuilds,
+			},
+			"rebuild_triggers": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Any values. Default: none. A change rebuilds in place with E2B's cache off, so the base image is pulled again.",
+			},
+
+			"verify": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType, Validators: nonBlank.inList(),
+				MarkdownDescription: "Commands that must pass, in a throwaway sandbox of the build with `env` set, before any tag moves. " +
+					"Default: none. A change runs them in place, without a build.",
+			},
+			"tags": schema.SetAttribute{
+				Optional: true, Computed: true, ElementType: types.StringType, Validators: userTag.inSet(),
+				MarkdownDescription: "Tags that point at the build. The bare name launches `default`. Other tags are left alone. " +
+					"Default: `[\"default\"]`." + changeInPlace,
+			},
+			"public": schema.BoolAttribute{
+				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
+				MarkdownDescription: "Whether other teams may launch the template. Default: `false`." + changeInPlace,
+			},
+			"keep_builds": schema.Int64Attribute{
+				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultKeepBuilds),
+				Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
+				MarkdownDescription: "Number of newest builds to keep for going back without a rebuild. " +
+					"The current build and any with a tag are always kept. Default: 10." + changeInPlace,
+			},
+
+			"id":           stableString("ID of the template."),
+			"full_name":    stableString("Name with the team, as `team/name`."),
+			"build_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "ID of the build that `tags` point at."},
+			"reference":    schema.StringAttribute{Computed: true, MarkdownDescription: "`<id>:<build_id>`, which launches exactly this build."},
+			"content_hash": schema.StringAttribute{Computed: true, MarkdownDescription: "SHA-256 of all that shapes the build. The same hash is never built twice."},
+			"build_steps": schema.ListAttribute{
+				Computed: true, ElementType: types.StringType,
+				MarkdownDescription: "Kind, location and digest of each step, so that a plan shows why it rebuilds. It holds no values.",
+			},
+			"env": schema.MapAttribute{
+				Computed: true, Sensitive: true, ElementType: types.StringType,
+				MarkdownDescription: "`base_env` plus the build's final environment. E2B does not give it to sandbox commands, so pass it as a sandbox's `env`.",
+			},
+			"disk_size_mb": schema.Int64Attribute{Computed: true, MarkdownDescription: "Size of the build's disk in MiB."},
+			"envd_version": schema.StringAttribute{Computed: true, MarkdownDescription: "Version of E2B's agent in the build."},
+		},
+		Blocks: map[string]schema.Block{
+			"step":          stepBlock(),
+			"registry_auth": registryAuthBlock(),
+			"timeouts":      templateTimeLimit.block(ctx),
+		},
+	}
+}
+
+const changeInFilesRebuilds = " A change rebuilds in place if it alters a step or a copied file."

@@ -1,0 +1,84 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
+)
+
+type stepModel struct {
+	Apt         types.List   `tfsdk:"apt"`
+	Pip         types.List   `tfsdk:"pip"`
+	Npm         types.List   `tfsdk:"npm"`
+	Git         types.String `tfsdk:"git"`
+	Ref         types.String `tfsdk:"ref"`
+	Copy        types.String `tfsdk:"copy"`
+	Content     types.String `tfsdk:"content"`
+	Destination types.String `tfsdk:"destination"`
+	Owner       types.String `tfsdk:"owner"`
+	Mode        types.String `tfsdk:"mode"`
+	Env         types.Map    `tfsdk:"env"`
+	Workdir     types.String `tfsdk:"workdir"`
+	Run         types.String `tfsdk:"run"`
+	User        types.String `tfsdk:"user"`
+}
+
+func stepBlock() schema.Block {
+	text := func(description string) schema.Attribute {
+		return schema.StringAttribute{Optional: true, MarkdownDescription: description + changeRebuilds}
+	}
+	packages := func(description string) schema.Attribute {
+		return schema.ListAttribute{
+			Optional: true, ElementType: types.StringType, Validators: nonBlank.inList(),
+			MarkdownDescription: description + " An empty list does nothing. Default: none." + changeRebuilds,
+		}
+	}
+	return schema.ListNestedBlock{
+		MarkdownDescription: "A build step. Steps run in order, after the Dockerfile if there is one. Each has one kind: " +
+			"`apt`, `pip`, `npm`, `git`, `copy`, `content`, `env`, `workdir`, `run` or `user`.",
+		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+			"apt":         packages("Debian packages to install, as root."),
+			"pip":         packages("Python requirements to install, such as `numpy>=1.26,<2`, as root unless `user` is set."),
+			"npm":         packages("npm packages to install globally, as root unless `user` is set."),
+			"git":         text("URL of a repository to clone. Default: none."),
+			"ref":         text("Branch, tag or commit for `git`. Default: the repository's default branch."),
+			"copy":        text("File, folder or glob in `context` to copy, by the rules of Docker's `COPY`. Default: none."),
+			"content":     text("Text of a file to write. Default: none."),
+			"destination": text("Where `copy`, `content` or `git` puts its files. Default, for `git` alone: a folder named after the repository."),
+			"owner":       text("`user` or `user:group` that owns the files of `copy` or `content`. Default: root."),
+			"mode":        text("Octal mode for the files of `copy` or `content`, such as `\"0755\"`. Default: 0644, or 0755 for executables."),
+			"env": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Variables for later steps, the start command and the template's `env`. E2B logs their values. Default: none." + changeRebuilds,
+			},
+			"workdir": text("Working directory for later steps and for sandboxes. Default: `/home/user`."),
+			"run":     text("Command for E2B's login bash. Default: none."),
+			"user": text("Alone, the user for later steps and for sandboxes. Beside `run`, `pip`, `npm` or `git`, the user for that step only. " +
+				"Default: `user`."),
+		}},
+	}
+}
+
+// stepSpecs has an entry for each block, which is nil while that block has unknown values.
+func stepSpecs(ctx context.Context, steps types.List, diags *diag.Diagnostics) []*recipe.StepSpec {
+	specs := make([]*recipe.StepSpec, len(steps.Elements()))
+	for i, element := range steps.Elements() {
+		block, ok := element.(types.Object)
+		if !ok || !fullyKnown(ctx, block) {
+			continue
+		}
+		step := blockOf[stepModel](ctx, block, diags)
+		specs[i] = &recipe.StepSpec{
+			Apt: stringsOf(step.Apt), Pip: stringsOf(step.Pip), Npm: stringsOf(step.Npm), Env: stringMapOf(step.Env),
+			Git: step.Git.ValueStringPointer(), Ref: step.Ref.ValueStringPointer(),
+			Copy: step.Copy.ValueStringPointer(), Content: step.Content.ValueStringPointer(),
+			Destination: step.Destination.ValueStringPointer(), Owner: step.Owner.ValueStringPointer(), Mode: step.Mode.ValueStringPointer(),
+			Workdir: step.Workdir.ValueStringPointer(), Run: step.Run.ValueStringPointer(), User: step.User.ValueStringPointer(),
+		}
+	}
+	return specs
+}

@@ -1,0 +1,144 @@
+package provider
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+)
+
+// collection is a list or a set.
+type collection interface {
+	attr.Value
+	Elements() []attr.Value
+}
+
+func isKnown(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
+
+// fullyKnown also looks inside collections and objects. Null counts as known.
+func fullyKnown(ctx context.Context, values ...attr.Value) bool {
+	for _, value := range values {
+		if raw, err := value.ToTerraformValue(ctx); err != nil || !raw.IsFullyKnown() {
+			return false
+		}
+	}
+	return true
+}
+
+// stringsOf returns the known elements: nil for null or unknown, and empty for empty.
+func stringsOf(values collection) []string {
+	if !isKnown(values) {
+		return nil
+	}
+	known := []string{}
+	for _, element := range values.Elements() {
+		if text, ok := element.(types.String); ok && isKnown(text) {
+			known = append(known, text.ValueString())
+		}
+	}
+	return known
+}
+
+// stringMapOf is stringsOf for a map. A null entry counts as left out.
+func stringMapOf(values types.Map) map[string]string {
+	if !isKnown(values) {
+		return nil
+	}
+	known := map[string]string{}
+	for key, element := range values.Elements() {
+		if text, ok := element.(types.String); ok && isKnown(text) {
+			known[key] = text.ValueString()
+		}
+	}
+	return known
+}
+
+// blockOf gives a block's model, with every field null if the block is absent or unknown.
+func blockOf[M any](ctx context.Context, block types.Object, diags *diag.Diagnostics) M {
+	var model M
+	if isKnown(block) {
+		diags.Append(block.As(ctx, &model, basetypes.ObjectAsOptions{})...)
+	}
+	return model
+}
+
+func stringValues(texts []string) []attr.Value {
+	values := make([]attr.Value, len(texts))
+	for i, text := range texts {
+		values[i] = types.StringValue(text)
+	}
+	return values
+}
+
+func stringList(texts []string) types.List {
+	return types.ListValueMust(types.StringType, stringValues(texts))
+}
+
+// stringSet drops repeats, which E2B echoes.
+func stringSet(texts []string) types.Set {
+	return types.SetValueMust(types.StringType, stringValues(slices.Compact(slices.Sorted(slices.Values(texts)))))
+}
+
+func stringMap(texts map[string]string) types.Map {
+	values := make(map[string]attr.Value, len(texts))
+	for key, text := range texts {
+		values[key] = types.StringValue(text)
+	}
+	return types.MapValueMust(types.StringType, values)
+}
+
+func stringMapOrNull(texts map[string]string) types.Map {
+	if len(texts) == 0 {
+		return types.MapNull(types.StringType)
+	}
+	return stringMap(texts)
+}
+
+func stringOrNull(text string) types.String {
+	if text == "" {
+		return types.StringNull()
+	}
+	return types.StringValue(text)
+}
+
+func int64OrNull(number int64) types.Int64 {
+	if number == 0 {
+		return types.Int64Null()
+	}
+	return types.Int64Value(number)
+}
+
+func int64Or(value types.Int64, fallback int64) int64 {
+	if value.IsNull() {
+		return fallback
+	}
+	return value.ValueInt64()
+}
+
+// timestamp is RFC 3339 in whole seconds, since E2B's precision changes when a sandbox pauses.
+func timestamp(at time.Time) types.String {
+	if at.IsZero() {
+		return types.StringNull()
+	}
+	return types.StringValue(at.UTC().Format(time.RFC3339))
+}
+
+// configuredOr gives an optional argument's default where the schema cannot, as it depends on the plan.
+func configuredOr[V attr.Value](configured, fallback V) V {
+	if configured.IsNull() {
+		return fallback
+	}
+	return configured
+}
+
+// stringSetOrNull is the inverse of stringsOf: only nil gives null.
+func stringSetOrNull(texts []string) types.Set {
+	if texts == nil {
+		return types.SetNull(types.StringType)
+	}
+	return stringSet(texts)
+}

@@ -1,0 +1,44 @@
+// Command terraform-provider-e2b is the Terraform and OpenTofu provider for E2B.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"runtime/debug"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider"
+)
+
+// version is set by the linker in releases and by make.
+var version string
+
+func main() {
+	debugMode := flag.Bool("debug", false, "run under a debugger, for Terraform to attach to")
+	showVersion := flag.Bool("version", false, "print the version")
+	flag.Parse()
+
+	if *showVersion {
+		fmt.Println(buildVersion())
+		return
+	}
+	options := providerserver.ServeOpts{Address: "registry.terraform.io/e2b-tf/e2b", Debug: *debugMode}
+	if err := providerserver.Serve(context.Background(), provider.New(buildVersion()), options); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// buildVersion falls back to the module version that `go install` records.
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	}
+	return "dev"
+}
