@@ -1,0 +1,152 @@
+package simulator
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	longestWait  = 40 * time.Minute
+	longestBuild = time.Hour
+	// statusRefresh is how long the API takes to learn that a build was cancelled.
+	statusRefresh = time.Second
+	// builderHeadStart is how long after a build's start other requests wait for
+	// its uploads to be unpacked, so that a small build is ready at the first poll.
+	builderHeadStart = time.Second
+)
+
+// progress plays a build's story out against the simulator's clock.
+type progress struct {
+	// told is closed once the builder has set story, in the background.
+	told      chan struct{}
+	headStart time.Time // real time
+	story     *story
+
+	startedAt   time.Time
+	reached     time.Time
+	cancelledAt time.Time
+	hold        *gate
+}
+
+func (p *progress) cancel(now time.Time) {
+	if p.cancelledAt.IsZero() {
+		p.cancelledAt = now
+	}
+}
+
+func (b *build) isCancelled() bool { return b.progress != nil && !b.progress.cancelledAt.IsZero() }
+
+// HoldBuilds keeps the builds that start from now on in the building state,
+// with their steps logged, until release is called.
+func (s *Server) HoldBuilds() (release func()) {
+	defer s.enter()()
+	hold := newGate()
+	s.hold = hold
+	return func() {
+		defer s.enter()()
+		hold.release()
+	}
+}
+
+func (s *Server) launchBuilder(b *build, parent *build, now time.Time) {
+	p := &progress{
+		told: make(chan struct{}), headStart: time.Now().Add(builderHeadStart),
+		startedAt: now, reached: now, hold: s.hold,
+	}
+	// The real server fills finishedAt in as soon as a build starts.
+	b.status, b.progress, b.finishedAt = Building, p, stored(now)
+	if s.isClosed() {
+		close(p.told)
+		return
+	}
+	builder := s.newBuilder(b, parent)
+	s.workers.Go(func() {
+		defer close(p.told)
+		story := builder.build()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		p.story = story
+	})
+}
+
+// awaitBuilders must be called without the lock.
+func (s *Server) awaitBuilders() {
+	s.mu.Lock()
+	var busy []*progress
+	for _, b := range s.active {
+		if b.progress != nil && b.progress.story == nil {
+			busy = append(busy, b.progress)
+		}
+	}
+	s.mu.Unlock()
+	for _, p := range busy {
+		select {
+		case <-p.told:
+		case <-time.After(time.Until(p.headStart)):
+		}
+	}
+}
+
+func (s *Server) advanceBuilds(now time.Time) {
+	for _, b := range s.active {
+		switch {
+		case b.status == Building:
+			s.advanceBuild(b, now)
+		case b.status == Waiting && now.Sub(b.createdAt) > longestWait:
+			b.finish(now, failure{message: "build is in waiting state for too long"})
+		}
+	}
+	s.active = slices.DeleteFunc(s.active, func(b *build) bool { return !b.isActive() })
+}
+
+func (s *Server) advanceBuild(b *build, now time.Time) {
+	p := b.progress
+	if b.isCancelled() {
+		if known := p.cancelledAt.Add(statusRefresh); !now.Before(known) {
+			b.finish(known, failure{message: "build was cancelled"})
+		}
+		return
+	}
+	deadline := p.startedAt.Add(longestBuild)
+	if p.story != nil {
+		s.play(b, slices.MinFunc([]time.Time{now, deadline}, time.Time.Compare))
+	}
+	if b.status == Building && now.After(deadline) {
+		b.finish(deadline, failure{message: "build status polling timed out. Maximum build time is 1h0m0s."})
+	}
+}
+
+// play tells as much of the story as has happened by a time.
+func (s *Server) play(b *build, until time.Time) {
+	p := b.progress
+	story := p.story
+	for ; len(story.beats) > 0; story.beats = story.beats[1:] {
+		next := story.beats[0]
+		if !p.pass(next.gate, p.reached.Add(next.takes), until) {
+			return
+		}
+		if next.run != nil {
+			b.runs = append(b.runs, *next.run)
+		}
+		b.log(next.line, p.reached)
+	}
+	if p.pass(p.hold, p.startedAt.Add(s.config.BuildDuration), until) {
+		b.log(story.lastLine, p.reached)
+		b.result = story.result
+		b.finish(p.reached, story.failure)
+	}
+}
+
+// pass moves on to the time that something is due, if that has come and its gate is open.
+func (p *progress) pass(g *gate, due, now time.Time) bool {
+	switch {
+	case due.After(now):
+		return false
+	case !g.isOpen():
+		p.reached = now
+		return false
+	case due.After(p.reached):
+		p.reached = due
+	}
+	return true
+}

@@ -1,0 +1,119 @@
+package simulator
+
+import (
+	"cmp"
+	"time"
+)
+
+// Generation is a version of E2B's server.
+type Generation int
+
+const (
+	// Cloud is E2B's own service in December 2026.
+	Cloud Generation = iota
+	// SelfHosted is the open-source server of August 2026.
+	SelfHosted
+)
+
+// String returns "cloud" or "self-hosted".
+func (g Generation) String() string {
+	if g == SelfHosted {
+		return "self-hosted"
+	}
+	return "cloud"
+}
+
+// Config sets a simulator up. The zero value is the cloud on the Hobby plan,
+// with every feature on and builds that are ready at once.
+type Config struct {
+	Generation Generation
+	Limits     Limits
+	Features   Features
+	// BuildDuration is the least time that a build takes on the simulator's clock.
+	BuildDuration time.Duration
+	// Latency delays every request, in real time.
+	Latency time.Duration
+	// Images describes base images by reference. Any other is public and bare.
+	Images map[string]Image
+	// Teams are added to "acme" and "other".
+	Teams []Team
+	// UploadURL is the base of upload URLs, for a second listener on the same
+	// handler. By default they lead back to where the API was called.
+	UploadURL string
+	// SkipUnpacking discards uploads unopened, so that COPY steps do nothing.
+	SkipUnpacking bool
+	// NoRequestLog keeps Requests empty, for a long run.
+	NoRequestLog bool
+}
+
+// Limits are a team's plan. A zero field takes the Hobby plan's value.
+type Limits struct {
+	Sandboxes  int // running at once: 20
+	Builds     int // waiting or building at once: 20
+	Hours      int // of one run of a sandbox: 1
+	CPUCount   int // 8
+	MemoryMB   int // 8192
+	FreeDiskMB int // 10240
+	Secrets    int // on the cloud: 100
+}
+
+func (l Limits) orDefaults() Limits {
+	return Limits{
+		Sandboxes:  cmp.Or(l.Sandboxes, 20),
+		Builds:     cmp.Or(l.Builds, 20),
+		Hours:      cmp.Or(l.Hours, 1),
+		CPUCount:   cmp.Or(l.CPUCount, 8),
+		MemoryMB:   cmp.Or(l.MemoryMB, 8192),
+		FreeDiskMB: cmp.Or(l.FreeDiskMB, 10240),
+		Secrets:    cmp.Or(l.Secrets, 100),
+	}
+}
+
+func (l Limits) longestRun() time.Duration { return time.Duration(l.Hours) * time.Hour }
+
+// Features switches the server's feature gates off.
+type Features struct {
+	NoNetworkRules bool
+	NoEgressProxy  bool
+	NoIAM          bool
+	NoVolumes      bool
+	NoSecrets      bool
+
+	// A self-hosted server never has the rest.
+
+	NoWebhooks bool
+	// NoIdempotency ignores Idempotency-Key without a word.
+	NoIdempotency bool
+	// NoUploadHeaders stands for a store that needs no headers with an upload.
+	NoUploadHeaders bool
+	// NoResumeWithoutMemory refuses a connect with memory set to false.
+	NoResumeWithoutMemory bool
+}
+
+// Image is a base image.
+type Image struct {
+	Env map[string]string
+	// Users are its accounts, beside root and user.
+	Users []string
+	// Missing fails every build from it.
+	Missing bool
+	// Credentials, when set, fail a build that does not send the same.
+	Credentials *RegistryAuth
+}
+
+// Team describes a further team. ID is generated when empty.
+type Team struct {
+	ID     string
+	Slug   string
+	APIKey string
+	Limits Limits
+	Status TeamStatus
+}
+
+// TeamStatus is a team's standing. A blocked team can still read and delete; a
+// banned one can do nothing.
+type TeamStatus struct {
+	Blocked       bool
+	BlockedReason string
+	Banned        bool
+}

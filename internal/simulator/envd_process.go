@@ -1,0 +1,201 @@
+package simulator
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	connectJSON     = "application/connect+json"
+	frameHeaderSize = 5
+	messageFlag     = 0
+	endOfStreamFlag = 2
+	firstPID        = 1000
+)
+
+// Command is a process that was started through the in-sandbox agent.
+type Command struct {
+	// Command is the script after -c, or else Argv joined with spaces.
+	Command string
+	Argv    []string
+	User    string
+	Workdir string
+	// Env is the sandbox's variables and the request's. The template's ENV is not among them.
+	Env map[string]string
+}
+
+type processRequest struct {
+	Process struct {
+		Cmd  string            `json:"cmd"`
+		Args []string          `json:"args"`
+		Envs map[string]string `json:"envs"`
+		Cwd  string            `json:"cwd"`
+	} `json:"process"`
+}
+
+type processEvent struct {
+	Start     *startEvent `json:"start,omitempty"`
+	Data      *dataEvent  `json:"data,omitempty"`
+	Keepalive *struct{}   `json:"keepalive,omitempty"`
+	End       *endEvent   `json:"end,omitempty"`
+}
+
+type startEvent struct {
+	PID int `json:"pid"`
+}
+
+type dataEvent struct {
+	Stdout []byte `json:"stdout,omitempty"`
+	Stderr []byte `json:"stderr,omitempty"`
+}
+
+type endEvent struct {
+	ExitCode int    `json:"exitCode,omitempty"`
+	Exited   bool   `json:"exited,omitempty"`
+	Status   string `json:"status"`
+	Error    string `json:"error,omitempty"`
+}
+
+// streamError ends a stream, whose HTTP status is 200 all the same.
+type streamError struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func frame(flag byte, payload []byte) []byte {
+	return append(binary.BigEndian.AppendUint32([]byte{flag}, uint32(len(payload))), payload...)
+}
+
+func eventFrame(e processEvent) []byte {
+	return frame(messageFlag, encode(map[string]processEvent{"event": e}))
+}
+
+func lastFrame(failure *streamError) []byte {
+	return frame(endOfStreamFlag, encode(struct {
+		Error *streamError `json:"error,omitempty"`
+	}{failure}))
+}
+
+func (s *Server) envdStart(c *call) (*reply, error) {
+	if c.Header.Get("Content-Type") != connectJSON {
+		return emptyReply(http.StatusUnsupportedMediaType), nil
+	}
+	answer := emptyReply(http.StatusOK).with("Content-Type", connectJSON)
+	command, failure := parseCommand(c)
+	if failure != nil {
+		answer.body = lastFrame(failure)
+		return answer, nil
+	}
+
+	sb, does := c.sandbox, behaviourOf(s.scripts, command.Command, InSandbox)
+	sb.commands = append(sb.commands, command)
+	pid := firstPID + len(sb.commands)
+	sb.log(s.clock.now(), fmt.Sprintf("Process with pid %d started", pid))
+	if sb.stopped == nil {
+		sb.stopped = newGate()
+	}
+	answer.body = eventFrame(processEvent{Start: &startEvent{pid}})
+	for _, data := range []dataEvent{{Stderr: []byte(does.Stderr)}, {Stdout: []byte(does.Stdout)}} {
+		if len(data.Stdout)+len(data.Stderr) > 0 {
+			answer.body = append(answer.body, eventFrame(processEvent{Data: &data})...)
+		}
+	}
+	answer.stream = runningProcess{c.Request, does, sb.stopped.open, s.closed}.finish
+	return answer, nil
+}
+
+func parseCommand(c *call) (Command, *streamError) {
+	var request processRequest
+	if len(c.body) < frameHeaderSize || !slices.Equal(c.body, frame(messageFlag, c.body[frameHeaderSize:])) ||
+		json.Unmarshal(c.body[frameHeaderSize:], &request) != nil || request.Process.Cmd == "" {
+		return Command{}, &streamError{"invalid_argument", "protocol error: expected one frame with a process"}
+	}
+	sb, process := c.sandbox, request.Process
+	name, _, _ := c.BasicAuth()
+	user, ok := sb.account(name)
+	if !ok {
+		return Command{}, &streamError{"unauthenticated", fmt.Sprintf("invalid username: '%s'", user)}
+	}
+	command := Command{Argv: append([]string{process.Cmd}, process.Args...), User: user, Workdir: sb.machine.Dir(user), Env: map[string]string{}}
+	if process.Cwd != "" {
+		command.Workdir = inHome(process.Cwd, user)
+		if _, exists := sb.machine.Stat(command.Workdir); !exists && !sb.mayHaveMade(command.Workdir) {
+			return Command{}, &streamError{"invalid_argument", fmt.Sprintf("cwd '%s' does not exist", command.Workdir)}
+		}
+	}
+	command.Command = strings.Join(command.Argv, " ")
+	if i := slices.Index(process.Args, "-c"); i >= 0 && i+1 < len(process.Args) {
+		command.Command = process.Args[i+1]
+	}
+	maps.Copy(command.Env, sb.envVars)
+	maps.Copy(command.Env, process.Envs)
+	return command, nil
+}
+
+type runningProcess struct {
+	request        *http.Request
+	does           behaviour
+	sandboxStopped <-chan struct{}
+	serverClosed   <-chan struct{}
+}
+
+// finish writes the frames that follow the output.
+func (p runningProcess) finish(w http.ResponseWriter) {
+	send := func(frames []byte) {
+		// A caller that has gone ends the wait through its context.
+		_, _ = w.Write(frames)
+		_ = http.NewResponseController(w).Flush()
+	}
+	send(nil)
+	if failure := p.wait(send); failure != nil {
+		send(lastFrame(failure))
+		return
+	}
+	end := endEvent{ExitCode: p.does.ExitCode, Exited: p.does.ExitCode >= 0, Status: p.does.exitStatus()}
+	if end.ExitCode != 0 {
+		end.Error = end.Status
+	}
+	send(append(eventFrame(processEvent{End: &end}), lastFrame(nil)...))
+}
+
+func (p runningProcess) wait(send func([]byte)) *streamError {
+	if p.does.Duration == 0 && p.does.gate.isOpen() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(p.request.Context(), p.header("Connect-Timeout-Ms", time.Millisecond, 24*time.Hour))
+	defer cancel()
+	keepalive := time.Tick(p.header("Keepalive-Ping-Interval", time.Second, 90*time.Second))
+	elapsed := time.After(p.does.Duration)
+	var released <-chan struct{}
+	for {
+		select {
+		case <-elapsed:
+			released = p.does.gate.open
+		case <-released:
+			return nil
+		case <-keepalive:
+			send(eventFrame(processEvent{Keepalive: &struct{}{}}))
+		case <-ctx.Done():
+			return &streamError{"deadline_exceeded", "context deadline exceeded"}
+		case <-p.sandboxStopped:
+			return &streamError{"unavailable", "the connection to the sandbox ended"}
+		case <-p.serverClosed:
+			return &streamError{"unavailable", "the simulator is closed"}
+		}
+	}
+}
+
+func (p runningProcess) header(name string, unit, fallback time.Duration) time.Duration {
+	if n, err := strconv.Atoi(p.request.Header.Get(name)); err == nil && n > 0 {
+		return time.Duration(n) * unit
+	}
+	return fallback
+}

@@ -1,0 +1,136 @@
+package simulator
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// Always, as a Fault's Times, makes it strike until it is removed.
+const Always = -1
+
+// FaultHeader marks an injected reply, which need not obey the API's spec.
+const FaultHeader = "Simulator-Fault"
+
+// Fault says which requests to disturb, and how. Its effects come in the order
+// of the fields. Hooks run without the simulator's lock and hold the request up.
+type Fault struct {
+	// Route and Match choose requests; left empty, they choose all.
+	Route Route
+	Match func(Request) bool
+	// Nth is the first of the chosen requests to strike, counted from Inject.
+	// Zero and 1 both mean the next.
+	Nth int
+	// Times is how many to strike from then on. Zero means one.
+	Times int
+
+	// Before is called before the server acts, and before an upload is read.
+	Before func(Request)
+	// Latency waits in real time. If the caller gives up, the server does not act.
+	Latency time.Duration
+	// Drop closes the connection without acting.
+	Drop bool
+	// Reply is sent without acting, or after acting when ActFirst is set.
+	Reply    *Reply
+	ActFirst bool
+	// NodeFails makes a network update end in 500 without taking force. A
+	// self-hosted server has stored the new rules by then, and shows them.
+	NodeFails bool
+	// After is called after the server has acted, and before it replies.
+	After func(Request)
+	// LoseReply closes the connection in place of the reply.
+	LoseReply bool
+}
+
+// Reply is an HTTP reply.
+type Reply struct {
+	Status int
+	Header http.Header
+	Body   string
+}
+
+// ErrorReply returns an error as the API words them. Headers are given as
+// name, value, name, value.
+func ErrorReply(status int, message string, headers ...string) *Reply {
+	r := jsonReply(status, apiError{Code: status, Message: message})
+	for pair := range slices.Chunk(headers, 2) {
+		r.with(pair[0], pair[1])
+	}
+	return &Reply{Status: status, Header: r.header, Body: string(r.body)}
+}
+
+func (r *Reply) injected() *reply {
+	answer := emptyReply(r.Status).with(FaultHeader, "true")
+	maps.Copy(answer.header, r.Header.Clone())
+	answer.body = []byte(r.Body)
+	return answer
+}
+
+// Injection is a fault in place.
+type Injection struct {
+	server     *Server
+	fault      Fault
+	seen, hits int
+}
+
+// Inject puts a fault in place. When several would strike a request, the one
+// injected first does.
+func (s *Server) Inject(fault Fault) *Injection {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	injection := &Injection{server: s, fault: fault}
+	s.faults = append(s.faults, injection)
+	return injection
+}
+
+// ClearFaults removes every fault.
+func (s *Server) ClearFaults() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = nil
+}
+
+// Hits returns how many requests the fault has struck.
+func (i *Injection) Hits() int {
+	i.server.mu.Lock()
+	defer i.server.mu.Unlock()
+	return i.hits
+}
+
+// Remove takes the fault away.
+func (i *Injection) Remove() {
+	i.server.mu.Lock()
+	defer i.server.mu.Unlock()
+	i.server.faults = without(i.server.faults, i)
+}
+
+// pickFault returns the fault that strikes a request, or the zero Fault.
+func (s *Server) pickFault(r Request) Fault {
+	s.mu.Lock()
+	chosen := slices.Clone(s.faults)
+	s.mu.Unlock()
+	// Match is the test's code, so it runs without the lock.
+	chosen = slices.DeleteFunc(chosen, func(i *Injection) bool { return !i.fault.chooses(r) })
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var striking *Injection
+	for _, i := range chosen {
+		i.seen++
+		spent := i.fault.Times != Always && i.hits >= cmp.Or(i.fault.Times, 1)
+		if striking == nil && i.seen >= i.fault.Nth && !spent {
+			striking = i
+		}
+	}
+	if striking == nil {
+		return Fault{}
+	}
+	striking.hits++
+	return striking.fault
+}
+
+func (f Fault) chooses(r Request) bool {
+	return (f.Route == "" || f.Route == r.Route) && (f.Match == nil || f.Match(r))
+}

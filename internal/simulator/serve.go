@@ -1,0 +1,110 @@
+package simulator
+
+import (
+	"io"
+	"net/http"
+	"time"
+)
+
+const maxBodySize = 16 << 20
+
+// call is a request on its way through the server.
+type call struct {
+	*http.Request
+	operation operation
+	cloud     bool
+	body      []byte
+	// arrived is when the server first saw it, before any delay.
+	arrived   time.Time
+	nodeFails bool
+
+	// Authentication sets one of these.
+	team    *team
+	sandbox *sandbox
+}
+
+// ServeHTTP serves the API, the upload store and the in-sandbox agent.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c := s.newCall(r)
+	entry := s.logArrival(c)
+	fault := s.pickFault(*entry)
+
+	if fault.Before != nil {
+		fault.Before(*entry)
+	}
+	var answer *reply
+	if s.delay(r, s.config.Latency+fault.Latency) {
+		answer = s.answer(c, fault)
+	}
+	request, observers := s.logOutcome(entry, answer)
+	if fault.After != nil {
+		fault.After(request)
+	}
+	for _, observe := range observers {
+		observe(request)
+	}
+
+	if answer == nil || fault.LoseReply {
+		panic(http.ErrAbortHandler) // Closes the connection, or resets an HTTP/2 stream.
+	}
+	answer.write(w)
+}
+
+func (s *Server) newCall(r *http.Request) *call {
+	r = r.WithContext(r.Context()) // A copy, since routing sets path values.
+	c := &call{Request: r, operation: findOperation(r, s.config.Generation), cloud: s.cloud()}
+	s.mu.Lock()
+	c.arrived = s.clock.now()
+	s.mu.Unlock()
+	if c.operation.route != RouteUpload && r.Body != nil {
+		// A body that is cut short fails to decode, as it does on the real server.
+		c.body, _ = io.ReadAll(io.LimitReader(r.Body, maxBodySize))
+	}
+	return c
+}
+
+// delay waits in real time, and reports whether the caller is still there.
+func (s *Server) delay(r *http.Request, d time.Duration) bool {
+	if d <= 0 {
+		return true
+	}
+	select {
+	case <-time.After(d):
+		return true
+	case <-r.Context().Done():
+	case <-s.closed:
+	}
+	return false
+}
+
+// answer returns the reply that a fault leaves, or nil for none.
+func (s *Server) answer(c *call, fault Fault) *reply {
+	c.nodeFails = fault.NodeFails
+	switch {
+	case fault.Drop:
+		return nil
+	case fault.Reply == nil:
+		return s.act(c)
+	case fault.ActFirst:
+		s.act(c)
+	}
+	return fault.Reply.injected()
+}
+
+func (s *Server) act(c *call) *reply {
+	if !c.operation.has(unlocked) {
+		defer s.enter()()
+	}
+	var answer *reply
+	err := c.operation.auth(s, c)
+	if err == nil {
+		answer, err = c.operation.handle(s, c)
+	}
+	if err != nil {
+		answer = c.refusal(err)
+	}
+	if c.operation.has(secretive) {
+		answer.with("Cache-Control", "no-store")
+	}
+	return answer
+}
