@@ -1,0 +1,65 @@
+package tftest
+
+// Run runs any CLI command to its end.
+func (w *Workspace) Run(args ...string) Result {
+	w.T.Helper()
+	return w.Start(args...).Wait()
+}
+
+// TryPlan plans, whatever the outcome.
+func (w *Workspace) TryPlan(args ...string) Result {
+	w.T.Helper()
+	return w.Run(append([]string{"plan", "-json"}, args...)...)
+}
+
+// Plan must succeed.
+func (w *Workspace) Plan(args ...string) Result {
+	w.T.Helper()
+	return w.TryPlan(args...).Succeeds()
+}
+
+// StartApply applies in the background.
+func (w *Workspace) StartApply(args ...string) *Process {
+	w.T.Helper()
+	return w.Start(append([]string{"apply", "-json", "-auto-approve"}, args...)...)
+}
+
+// TryApply applies, whatever the outcome.
+func (w *Workspace) TryApply(args ...string) Result {
+	w.T.Helper()
+	return w.StartApply(args...).Wait()
+}
+
+// Apply must succeed, and leave the workspace settled.
+func (w *Workspace) Apply(args ...string) Result {
+	w.T.Helper()
+	result := w.TryApply(args...).Succeeds()
+	w.Settled()
+	return result
+}
+
+// Settled checks that a plan is empty and makes no write.
+func (w *Workspace) Settled() {
+	w.T.Helper()
+	before := len(w.Sim.Requests())
+	w.Plan().Does().Omits("Plan: ", "Changes to Outputs")
+	for _, request := range w.Sim.Requests()[before:] {
+		if request.IsWrite() {
+			w.T.Errorf("a plan made a write: %s %s", request.Method, request.Path)
+		}
+	}
+}
+
+// Destroy must succeed, and leave nothing in state.
+func (w *Workspace) Destroy() Result {
+	w.T.Helper()
+	result := w.TryApply("-destroy").Succeeds()
+	Equal(w.T, "state after destroy", w.Addresses(), nil)
+	return result
+}
+
+// Import runs the import command, which must succeed.
+func (w *Workspace) Import(address, id string) {
+	w.T.Helper()
+	w.Run("import", "-no-color", address, id).Succeeds()
+}
