@@ -12,14 +12,15 @@ import (
 )
 
 const (
-	compressionLevel = 3
-	blockSize        = 512 << 10
+	// Level 1 is no faster, and on source code a quarter larger than gzip's default.
+	compressionLevel = 2
+	blockSize        = 256 << 10
 	maxBlocks        = 6
 )
 
 // archiveSlots bounds the memory of archives written at once. Each one keeps
 // several cores busy, so more would be no faster.
-var archiveSlots = make(chan struct{}, 3)
+var archiveSlots = make(chan struct{}, 2)
 
 // fileTime is every file's time. It is after 1980 because zip, and so pip
 // building a wheel, refuses earlier ones.

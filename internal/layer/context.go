@@ -18,14 +18,19 @@ type Context struct {
 	seen      int
 }
 
-// node is one name in a Context.
+// node is one name in a Context. There is one for every file, so it is kept small.
 type node struct {
 	context  *Context
-	path     string // slash-separated, from the context's root; "." for the root
-	children []*node
-	visibility
+	path     string  // slash-separated, from the context's root; "." for the root
+	folder   *folder // nil unless it is a directory
 	fileType fs.FileMode
-	listed   bool
+	hidden   bool
+	withheld bool // hidden as one of Terraform's own files
+}
+
+type folder struct {
+	visibility visibility
+	children   []*node // nil until listed
 }
 
 // NewContext returns the context in directory, less what the .dockerignore
@@ -36,7 +41,7 @@ func NewContext(directory string, ignore []string) (*Context, error) {
 		return nil, err
 	}
 	c := &Context{directory: filepath.Clean(directory), rules: rules}
-	c.root = &node{context: c, path: ".", fileType: fs.ModeDir}
+	c.root = &node{context: c, path: ".", folder: &folder{}, fileType: fs.ModeDir}
 	return c, nil
 }
 
@@ -58,34 +63,41 @@ func (n *node) readLink() (string, error) {
 
 // list returns a directory's children, sorted, hidden ones included.
 func (n *node) list() ([]*node, error) {
-	c := n.context
-	if n.listed || !n.fileType.IsDir() || n.hidden() && !c.rules.mayRevealBelow(n) {
-		return n.children, nil
+	c, f := n.context, n.folder
+	if f == nil || n.hidden && !c.rules.mayRevealBelow(n.path, f.visibility) {
+		return nil, nil
+	}
+	if f.children != nil {
+		return f.children, nil
 	}
 	found, err := os.ReadDir(n.osPath())
-	if err != nil && (!n.hidden() || !errors.Is(err, fs.ErrPermission)) {
+	if err != nil && (!n.hidden || !errors.Is(err, fs.ErrPermission)) {
 		return nil, readError(n, err)
 	}
 	if c.seen += len(found); c.seen > maxFiles {
 		return nil, errTooManyFiles
 	}
-	n.listed, n.children = true, make([]*node, len(found))
+	f.children = make([]*node, len(found))
 	for i, child := range found {
-		childPath := join(n.path, child.Name())
-		n.children[i] = &node{
-			context:    c,
-			path:       childPath,
-			fileType:   child.Type(),
-			visibility: c.rules.judge(childPath, child.Name(), n.visibility),
-		}
+		f.children[i] = n.newChild(child)
 	}
-	return n.children, nil
+	return f.children, nil
+}
+
+func (n *node) newChild(found fs.DirEntry) *node {
+	child := &node{context: n.context, path: join(n.path, found.Name()), fileType: found.Type()}
+	v := n.context.rules.judge(child.path, found.Name(), n.folder.visibility)
+	child.hidden, child.withheld = v.ignored.matched || v.withheld(), v.withheld()
+	if found.IsDir() {
+		child.folder = &folder{visibility: v}
+	}
+	return child
 }
 
 // present reports whether a build sees n. It sees a hidden directory that
 // holds something brought back by "!".
 func (n *node) present() (bool, error) {
-	if !n.hidden() {
+	if !n.hidden {
 		return true, nil
 	}
 	children, err := n.list()
@@ -116,7 +128,7 @@ func (n *node) child(name string) (*node, error) {
 	switch present, err := children[i].present(); {
 	case present || err != nil:
 		return children[i], err
-	case children[i].withheld():
+	case children[i].withheld:
 		return nil, ErrTerraformFile
 	default:
 		return nil, ErrIgnored

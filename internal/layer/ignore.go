@@ -47,14 +47,12 @@ func (r *ignoreRules) judge(path, name string, parent visibility) visibility {
 }
 
 // mayRevealBelow reports whether a hidden directory is worth walking.
-func (r *ignoreRules) mayRevealBelow(n *node) bool {
-	return (!n.ignored.matched || reachBelow(r.user.exceptions, n.path)) &&
-		(!n.withheld() || reachBelow(r.wanted.plain, n.path))
+func (r *ignoreRules) mayRevealBelow(directory string, v visibility) bool {
+	return (!v.ignored.matched || reachBelow(r.user.exceptions, directory)) &&
+		(!v.withheld() || reachBelow(r.wanted.plain, directory))
 }
 
 func (v visibility) withheld() bool { return v.terraform && !v.wanted.matched }
-
-func (v visibility) hidden() bool { return v.ignored.matched || v.withheld() }
 
 // isTerraformFile knows the files that hold secrets or change with every run.
 // It does without patterns because it sees every name in the context.

@@ -51,17 +51,18 @@ func (t *Tree) Add(ctx context.Context, source Source, filter Filter) error {
 	if err != nil {
 		return err
 	}
-	w := walker{tree: t, include: include, exclude: exclude}
-	return w.walk(ctx, source.node, ".", verdict{}, verdict{})
+	w := walker{tree: t, include: include, exclude: exclude, prefix: source.node.path + "/"}
+	return w.walk(ctx, source.node, verdict{}, verdict{})
 }
 
 // walker copies a directory into a tree.
 type walker struct {
 	tree             *Tree
 	include, exclude *patterns
+	prefix           string // of the paths inside the directory
 }
 
-func (w walker) walk(ctx context.Context, directory *node, at string, parentIncluded, parentExcluded verdict) error {
+func (w walker) walk(ctx context.Context, directory *node, parentIncluded, parentExcluded verdict) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -70,10 +71,10 @@ func (w walker) walk(ctx context.Context, directory *node, at string, parentIncl
 		return err
 	}
 	for _, child := range children {
-		name := join(at, child.name())
+		name := strings.TrimPrefix(child.path, w.prefix)
 		included, excluded := w.include.match(name, parentIncluded), w.exclude.match(name, parentExcluded)
 		selected := included.matched || len(w.include.plain) == 0
-		if selected && !excluded.matched && !child.hidden() {
+		if selected && !excluded.matched && !child.hidden {
 			if err := w.tree.addNode(child, name); err != nil {
 				return err
 			}
@@ -81,7 +82,7 @@ func (w walker) walk(ctx context.Context, directory *node, at string, parentIncl
 		if child.fileType.IsDir() &&
 			(selected || reachBelow(w.include.plain, name)) &&
 			(!excluded.matched || reachBelow(w.exclude.exceptions, name)) {
-			if err := w.walk(ctx, child, name, included, excluded); err != nil {
+			if err := w.walk(ctx, child, included, excluded); err != nil {
 				return err
 			}
 		}
