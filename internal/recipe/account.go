@@ -118,14 +118,19 @@ func (c *compiler) setUser(text string) (err error) {
 	return c.emit("USER", c.user.user)
 }
 
-// createsDefaultUser matches a useradd or adduser whose first or last argument is "user".
-var createsDefaultUser = regexp.MustCompile(
-	`(?m)\b(useradd|adduser)[ \t]+(["']?user["']?[ \t]+-|([^;&|\n]*[ \t])?["']?user["']?[ \t]*($|[;&|)]|[0-9]?>))`)
+var (
+	commandSeparator = regexp.MustCompile(`&&|[;\n]`)
+	// groupOption matches where "user" is a group's name and not an account's.
+	groupOption = regexp.MustCompile(`\s(-[gG]|--gid|--groups|--ingroup)\s+["']?user\b["']?`)
+	// createsDefaultUser matches a useradd or adduser whose first or last argument is "user".
+	createsDefaultUser = regexp.MustCompile(`\b(useradd|adduser)\s+(["']?user["']?\s+-|([^|]*\s)?["']?user["']?\s*($|[|)]|[0-9]?>))`)
+)
 
-// warnIfCreatesUser spares a script that looks for the account first, or tolerates failure.
+// warnIfCreatesUser spares a command that has a guard or tolerates failure.
 func (c *compiler) warnIfCreatesUser(script string) {
-	for line := range strings.Lines(script) {
-		if createsDefaultUser.MatchString(line) && !strings.Contains(line, "||") {
+	for _, line := range commandSeparator.Split(script, -1) {
+		guarded := strings.Contains(line, "||") || strings.HasPrefix(strings.TrimSpace(line), "then ")
+		if !guarded && createsDefaultUser.MatchString(groupOption.ReplaceAllString(line, "")) {
 			c.warn(`The account "user" exists already`,
 				"E2B creates it before the first step, so creating it again fails the build. Remove the command, or guard it: id user || useradd user")
 		}

@@ -15,6 +15,7 @@ import (
 const (
 	maxFileSize = 1 << 20 // of a Dockerfile or ignore file
 	maxSteps    = 1000
+	maxWarnings = 100
 	// Linux takes no longer argument or variable, and E2B passes a command as one.
 	maxTextSize = 128<<10 - 1
 )
@@ -97,9 +98,9 @@ func (c *compiler) warn(summary, format string, args ...any) {
 }
 
 func (c *compiler) addWarning(warning *Problem) {
-	warnings := c.recipe.Warnings
-	if len(warnings) < maxSteps && !slices.ContainsFunc(warnings, func(p *Problem) bool { return p.Detail == warning.Detail }) {
-		c.recipe.Warnings = append(warnings, warning)
+	isRepeat := func(earlier *Problem) bool { return earlier.Detail == warning.Detail }
+	if len(c.recipe.Warnings) < maxWarnings && !slices.ContainsFunc(c.recipe.Warnings, isRepeat) {
+		c.recipe.Warnings = append(c.recipe.Warnings, warning)
 	}
 }
 

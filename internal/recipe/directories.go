@@ -18,7 +18,8 @@ const (
 
 // standardDirectories, and those above them, are taken to exist in every base.
 var standardDirectories = []string{
-	"/bin", "/etc", defaultHome, "/opt", "/root", "/srv", "/tmp", "/usr/bin", "/usr/local/bin", "/var",
+	"/bin", "/etc", defaultHome, "/lib", "/mnt", "/opt", "/root", "/sbin", "/srv", "/tmp", "/usr/bin", "/usr/lib",
+	"/usr/local/bin", "/usr/local/lib", "/usr/local/share", "/usr/sbin", "/usr/share", "/var/lib", "/var/log",
 }
 
 func (c *compiler) noteDirectory(directory string) {
@@ -27,8 +28,8 @@ func (c *compiler) noteDirectory(directory string) {
 	}
 }
 
-// resolve makes a path absolute. It stays relative, for E2B to resolve, only
-// under the working directory of a base template, which we cannot know.
+// resolve makes a path absolute. It stays relative, for E2B to resolve, only under
+// what we cannot know: a base template's working directory, or another user's home.
 func (c *compiler) resolve(name string) (string, error) {
 	base := c.workdir
 	if base == "" && c.spec.FromTemplate == "" && c.user.user == defaultName {
@@ -64,6 +65,9 @@ func (c *compiler) setWorkdir(name string) error {
 	directory, err := c.resolve(name)
 	if err != nil {
 		return err
+	}
+	if c.spec.FromTemplate == "" {
+		directory = path.Join("/", directory) // E2B's rule while no working directory is set
 	}
 	if strings.TrimSpace(directory) != directory || !path.IsAbs(directory) && escapePath(directory) != directory {
 		return c.origin.problem("E2B cannot use this working directory",

@@ -30,8 +30,6 @@ type dockerfile struct {
 	hasUser, hasWorkdir bool
 }
 
-var defaultShell = []string{"/bin/sh", "-c"}
-
 func (c *compiler) compileDockerfile(ctx context.Context) error {
 	parsed, err := parseDockerfile(c.spec)
 	if err != nil {
@@ -39,14 +37,16 @@ func (c *compiler) compileDockerfile(ctx context.Context) error {
 	}
 	d := &dockerfile{
 		compiler: c, parsedDockerfile: parsed,
-		scope: map[string]string{"PATH": dockerPath}, declared: map[string]bool{}, shell: defaultShell,
+		scope: map[string]string{"PATH": dockerPath}, declared: map[string]bool{}, shell: []string{"/bin/sh", "-c"},
 	}
 	stages, err := d.selectStages()
 	if err != nil {
 		return err
 	}
 	d.warnOfUnusedArgs()
-	if err := d.switchTo(rootName, "/"); err != nil {
+	clear(d.declared) // a stage sees a global ARG only once it declares it again
+	d.origin = Origin{}
+	if err := cmp.Or(d.setUser(rootName), d.setWorkdir("/")); err != nil {
 		return err
 	}
 	for _, stage := range stages {
@@ -55,20 +55,6 @@ func (c *compiler) compileDockerfile(ctx context.Context) error {
 		}
 	}
 	return d.finish()
-}
-
-// switchTo emits our own set-up. An empty argument leaves that part alone.
-func (d *dockerfile) switchTo(user, workdir string) error {
-	d.origin = Origin{}
-	if user != "" {
-		if err := d.setUser(user); err != nil {
-			return err
-		}
-	}
-	if workdir == "" {
-		return nil
-	}
-	return d.setWorkdir(workdir)
 }
 
 func (d *dockerfile) finish() error {
@@ -83,22 +69,21 @@ func (d *dockerfile) finish() error {
 	if slices.Equal(d.imageCommand, []string{""}) {
 		d.imageCommand = nil
 	}
-	user, workdir := defaultName, defaultHome
-	if d.hasUser {
-		user = ""
+	d.origin = Origin{}
+	if !d.hasUser {
+		if err := d.setUser(defaultName); err != nil {
+			return err
+		}
 	}
-	if d.hasWorkdir {
-		workdir = ""
+	if !d.hasWorkdir {
+		return d.setWorkdir(defaultHome)
 	}
-	return d.switchTo(user, workdir)
+	return nil
 }
 
 func (d *dockerfile) compileStage(ctx context.Context, stage instructions.Stage) error {
 	maps.Copy(d.scope, d.recipe.Env) // an ARG hides an ENV only within its stage
 	d.stageSetCmd = false
-	if err := d.reset(stage); err != nil {
-		return err
-	}
 	triggers := d.triggers
 	d.triggers = nil
 	for _, trigger := range triggers {
@@ -118,38 +103,6 @@ func (d *dockerfile) compileStage(ctx context.Context, stage instructions.Stage)
 		}
 	}
 	return nil
-}
-
-// reset honours FROM --reset.
-func (d *dockerfile) reset(stage instructions.Stage) error {
-	for _, field := range stage.Reset {
-		var err error
-		switch field {
-		case "cmd":
-			d.cmd = nil
-		case "entrypoint":
-			d.entrypoint = nil
-		case "shell":
-			d.shell = defaultShell
-		case "onbuild":
-			d.triggers = nil
-		case "user":
-			d.hasUser, err = false, d.switchTo(rootName, "")
-		case "workdir":
-			d.hasWorkdir, err = false, d.switchTo("", "/")
-		case "env":
-			d.moveTo("FROM", stage.Location)
-			err = d.cannotUnset()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *dockerfile) cannotUnset() error {
-	return d.origin.problem("E2B cannot unset a variable", `set it to "" instead, or use ARG for a value that only the build needs.`)
 }
 
 // compileInstruction passes over what has no effect on a sandbox: LABEL,

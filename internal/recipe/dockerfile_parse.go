@@ -87,8 +87,10 @@ var rewrites = []struct {
 	{regexp.MustCompile(`^dockerfile parse error on line \d+: `), ""},
 	{regexp.MustCompile(`^failed to process "(\\.|[^"\\])*": `), ""},
 	{regexp.MustCompile(`(?s)^Syntax error - can't find = in .*`), "each word must be name=value; put quotes around a value with spaces"},
-	{regexp.MustCompile(`(?s)^(\w+ --unset does not accept values|invalid pattern|internal lexing of heredoc).*`), "$1"},
+	{regexp.MustCompile(`(?s)^(invalid pattern|internal lexing of heredoc).*`), "$1"},
 	{regexp.MustCompile(`(?s)^unknown instruction: \S*[^A-Za-z\s].*|^unknown instruction: \S{13}.*`), `unknown instruction; the line before may lack its "\"`},
+	{regexp.MustCompile(`^unterminated heredoc`), "$0; end it with its marker alone on a line, with no spaces around it"},
+	{regexp.MustCompile(`^file with no instructions`), "$0; start it with a FROM that names the base image"},
 	{regexp.MustCompile(`^no build stage in current context`), "only ARG may come before the first FROM; add a FROM that names the base image"},
 }
 

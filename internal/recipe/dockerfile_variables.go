@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
 	dockershell "github.com/moby/buildkit/frontend/dockerfile/shell"
@@ -46,9 +47,6 @@ func (d *dockerfile) resolveGlobals(target string) error {
 // compileArg emits no step, since E2B would keep an ARG like an ENV. Each RUN
 // carries the values instead.
 func (d *dockerfile) compileArg(command *instructions.ArgCommand) error {
-	for _, arg := range command.Args {
-		d.declared[arg.Key] = true
-	}
 	return d.declareArgs(command.Args, d.scope, d.expand)
 }
 
@@ -69,14 +67,12 @@ func (d *dockerfile) declareArgs(args []instructions.KeyValuePairOptional, scope
 		} else if value, global := d.globals[arg.Key]; global {
 			scope[arg.Key] = value
 		}
+		d.declared[arg.Key] = true
 	}
 	return nil
 }
 
 func (d *dockerfile) compileEnv(command *instructions.EnvCommand) error {
-	if command.Unset {
-		return d.cannotUnset()
-	}
 	if err := command.Expand(d.expand); err != nil {
 		return err
 	}
@@ -148,6 +144,9 @@ func (d *dockerfile) warnOfUnusedArgs() {
 // expandGlobal resolves a word outside any stage, where the base's environment plays no part.
 func (d *dockerfile) expandGlobal(word string) (string, error) {
 	result, err := d.process(dockershell.NewLex(d.escape), word, d.globals)
+	for _, name := range d.undefined(word, result) {
+		d.warn("Undefined variable", "$%s is taken as empty. Declare it with an ARG before the first FROM.", name)
+	}
 	return result.Result, err
 }
 
@@ -164,21 +163,26 @@ func (d *dockerfile) expandHeredoc(body string) (string, error) {
 
 func (d *dockerfile) expandInStage(lexer *dockershell.Lex, word string) (string, error) {
 	result, err := d.process(lexer, word, d.scope)
+	for _, name := range d.undefined(word, result) {
+		d.warn("Undefined variable",
+			"$%[1]s is taken as empty. If the base image sets it, give its value in base_env. Otherwise declare it with ARG or ENV in this stage, or write ${%[1]s:-}.", name)
+	}
+	return result.Result, err
+}
+
+// undefined returns the variables of a word that have no value, no ARG and no fallback.
+func (d *dockerfile) undefined(word string, result dockershell.ProcessWordResult) []string {
 	for _, match := range hasFallback.FindAllStringSubmatch(word, -1) {
 		delete(result.Unmatched, match[1])
 	}
-	for _, name := range slices.Sorted(maps.Keys(result.Unmatched)) {
-		if !d.declared[name] {
-			d.warn("Undefined variable",
-				"$%[1]s is taken as empty. If the base image sets it, give its value in base_env. Otherwise declare it with ARG or ENV in this stage, or write ${%[1]s:-}.", name)
-		}
-	}
-	return result.Result, err
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(result.Unmatched)), func(name string) bool { return d.declared[name] })
 }
 
 func (d *dockerfile) process(lexer *dockershell.Lex, word string, scope map[string]string) (dockershell.ProcessWordResult, error) {
 	result, err := lexer.ProcessWordWithMatches(word, meteredScope{values: scope, given: &d.expanded})
 	switch {
+	case !utf8.ValidString(word): // the lexer would replace the bytes silently
+		return result, d.origin.problem("The Dockerfile is not UTF-8 text", "save it as UTF-8.")
 	case d.expanded > maxExpanded:
 		return result, d.origin.problem("Variables are too large", "together they expand to more than %d MiB. Put large values in files.", maxExpanded>>20)
 	case err != nil && revealingMessage.MatchString(word):
