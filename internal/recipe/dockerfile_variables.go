@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -37,7 +38,7 @@ func (d *dockerfile) resolveGlobals(target string) error {
 	}
 	for _, command := range d.globalArgs {
 		d.moveTo(command.Name(), command.Location())
-		if err := d.declareArgs(command.Args, d.globals, d.expandGlobal); err != nil {
+		if err := d.declareArgs(&command, d.globals, d.expandGlobal); err != nil {
 			return err
 		}
 	}
@@ -47,12 +48,15 @@ func (d *dockerfile) resolveGlobals(target string) error {
 // compileArg emits no step, since E2B would keep an ARG like an ENV. Each RUN
 // carries the values instead.
 func (d *dockerfile) compileArg(command *instructions.ArgCommand) error {
-	return d.declareArgs(command.Args, d.scope, d.expand)
+	return d.declareArgs(command, d.scope, d.expand)
 }
 
 // declareArgs takes each value from build_args, else its default, else the global of its name.
-func (d *dockerfile) declareArgs(args []instructions.KeyValuePairOptional, scope map[string]string, expand instructions.SingleWordExpander) error {
-	for _, arg := range args {
+func (d *dockerfile) declareArgs(command *instructions.ArgCommand, scope map[string]string, expand instructions.SingleWordExpander) error {
+	if err := d.checkText(command.String()); err != nil {
+		return err
+	}
+	for _, arg := range command.Args {
 		if err := d.checkName(arg.Key); err != nil {
 			return err
 		}
@@ -73,7 +77,8 @@ func (d *dockerfile) declareArgs(args []instructions.KeyValuePairOptional, scope
 }
 
 func (d *dockerfile) compileEnv(command *instructions.EnvCommand) error {
-	if err := command.Expand(d.expand); err != nil {
+	// The parser has already replaced what is not UTF-8, so check the line as written.
+	if err := cmp.Or(d.checkText(command.String()), command.Expand(d.expand)); err != nil {
 		return err
 	}
 	var pairs []string

@@ -38,6 +38,8 @@ func TestRefusalsGiveTheLineAndNoValue(t *testing.T) {
 		`ENV A="${UNSET:?is needed}"`:            "UNSET: is needed",
 		"ENV A=${UNSET:?$SECRET}":                "required variable",
 		"ENV A=\xff":                             "UTF-8",
+		"ARG A=\xff":                             "UTF-8",
+		"WORKDIR /\xff":                          "UTF-8",
 		"TOKEN=hunter2":                          "unknown instruction",
 		"USER $SECRET;":                          "uid:gid",
 		"COPY --chown=$SECRET; a /":              "uid:gid",
