@@ -1,4 +1,4 @@
-package simulator_test
+package simulator
 
 import (
 	"archive/tar"
@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/reference"
-	. "github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
 )
 
 // created holds the IDs in a reply.

@@ -1,4 +1,4 @@
-package simulator_test
+package simulator
 
 import (
 	"encoding/json"
@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/reference"
-	. "github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
 )
 
 // scene is what a recording needs beyond its own exchanges.

@@ -1,4 +1,4 @@
-package simulator_test
+package simulator
 
 import (
 	"encoding/json"
@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/reference"
-	. "github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
 )
 
 // TestReplay plays each recording of the real server against the self-hosted

@@ -56,7 +56,14 @@ func (s *Server) newCall(r *http.Request) *call {
 	s.mu.Lock()
 	c.arrived = s.clock.now()
 	s.mu.Unlock()
-	if c.operation.route != RouteUpload && r.Body != nil {
+	switch {
+	case r.Body == nil, c.operation.route == RouteUpload:
+	case c.operation.route == RouteEnvdWriteFile:
+		var err error
+		if c.body, err = io.ReadAll(r.Body); err != nil {
+			c.operation.handle = refuseWith(badRequest("error reading the file: %v", err))
+		}
+	default:
 		// A body that is cut short fails to decode, as it does on the real server.
 		c.body, _ = io.ReadAll(io.LimitReader(r.Body, maxBodySize))
 	}

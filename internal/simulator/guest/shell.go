@@ -71,7 +71,7 @@ func (e *expander) escape(braced bool) (string, error) {
 	case next == "\n":
 		e.rest = e.rest[1:]
 		return "", nil
-	case strings.Contains("$`\"\\", next), braced && next == "}":
+	case strings.ContainsAny(next, "$`\"\\"), braced && next == "}":
 		e.rest = e.rest[1:]
 		return next, nil
 	}
