@@ -27,26 +27,26 @@ func (n name) String() string {
 	return n.namespace + "/" + n.name
 }
 
-// reference is [namespace/]name[:tag], where the name may be an ID.
-type reference struct {
+// templateRef is [namespace/]name[:tag], where the name may be an ID.
+type templateRef struct {
 	name
 	// tag is empty for ":default" too, which only explicitTag tells apart.
 	tag         string
 	explicitTag bool
 }
 
-func (r reference) tagOrDefault() string { return cmp.Or(r.tag, defaultTag) }
+func (r templateRef) tagOrDefault() string { return cmp.Or(r.tag, defaultTag) }
 
 func normalise(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
 // parseReference words a failure as "<complaint>: <reason>".
-func parseReference(text, complaint string) (reference, error) {
+func parseReference(text, complaint string) (templateRef, error) {
 	full, tag, tagged := strings.Cut(strings.TrimSpace(text), ":")
 	namespace, bare, namespaced := strings.Cut(full, "/")
 	if !namespaced {
 		namespace, bare = "", full
 	}
-	r := reference{name{normalise(namespace), normalise(bare)}, normalise(tag), tagged}
+	r := templateRef{name{normalise(namespace), normalise(bare)}, normalise(tag), tagged}
 	switch {
 	case tagged && !validTag.MatchString(r.tag):
 		return r, badRequest("%s: invalid tag: %s", complaint, tag)
@@ -61,7 +61,7 @@ func parseReference(text, complaint string) (reference, error) {
 }
 
 // parseOwnReference also refuses another team's namespace.
-func (t *team) parseOwnReference(text, complaint string) (reference, error) {
+func (t *team) parseOwnReference(text, complaint string) (templateRef, error) {
 	r, err := parseReference(text, complaint)
 	if err == nil && r.namespace != "" && r.namespace != t.slug {
 		err = badRequest("namespace '%s' must match your team '%s'", r.namespace, t.slug)
@@ -129,7 +129,7 @@ func (s *Server) resolveOwn(caller *team, n name, denial string) (*template, err
 
 // resolveBuild returns the ready build that a reference launches. Another
 // team's private template looks like a missing one.
-func (s *Server) resolveBuild(caller *team, r reference) (*build, error) {
+func (s *Server) resolveBuild(caller *team, r templateRef) (*build, error) {
 	t, matched, err := s.resolve(caller, r.name)
 	if err != nil || t.team != caller && !t.public {
 		return nil, templateNotFound(r.name)

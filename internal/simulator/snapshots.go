@@ -28,7 +28,7 @@ func (s *Server) createSnapshot(c *call) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	var r reference
+	var r templateRef
 	if request.Name != nil {
 		if r, err = c.team.parseOwnReference(*request.Name, "Invalid name"); err != nil {
 			return nil, err
@@ -54,7 +54,7 @@ func (s *Server) createSnapshot(c *call) (*reply, error) {
 func (s *Server) listSnapshots(c *call) (*reply, error) {
 	p := c.params()
 	request, source := p.page(false), p.Get("sandboxID")
-	var r reference
+	var r templateRef
 	if p.Get("name") != "" {
 		var err error
 		r, err = c.team.parseOwnReference(p.Get("name"), "Invalid name")
@@ -72,7 +72,7 @@ func (s *Server) listSnapshots(c *call) (*reply, error) {
 }
 
 // newestReadyTag keeps to the reference's tag, if it has one.
-func (t *template) newestReadyTag(r reference) string {
+func (t *template) newestReadyTag(r templateRef) string {
 	for _, a := range slices.Backward(t.assignments) {
 		if a.build.status == Ready && (!r.explicitTag || a.tag == r.tagOrDefault()) {
 			return a.tag

@@ -74,7 +74,7 @@ func (s *Server) listTags(c *call) (*reply, error) {
 // tagChange is a request to assign or delete tags, checked and resolved.
 type tagChange struct {
 	template  *template
-	reference reference
+	reference templateRef
 	tags      []string
 }
 

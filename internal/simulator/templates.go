@@ -149,7 +149,7 @@ func (s *Server) getAlias(c *call) (*reply, error) {
 }
 
 // templateInPath finds the caller's template by ID or name. A tag is ignored.
-func (s *Server) templateInPath(c *call, denial string) (*template, reference, error) {
+func (s *Server) templateInPath(c *call, denial string) (*template, templateRef, error) {
 	r, err := c.team.parseOwnReference(c.PathValue("templateID"), "Invalid template ID")
 	if err != nil {
 		return nil, r, err
