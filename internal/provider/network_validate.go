@@ -16,7 +16,7 @@ import (
 // validateNetwork checks what no single entry shows.
 func validateNetwork(ctx context.Context, at path.Path, block types.Object, diags *diag.Diagnostics) {
 	m := blockOf[networkModel](ctx, block, diags)
-	if fullyKnown(ctx, m.AllowOut, m.DenyOut, m.AllowUnlisted) && isKnown(block) {
+	if fullyKnown(ctx, m.AllowOut, m.DenyOut, m.AllowUnlisted) {
 		validateIntent(at, m.intent(), diags)
 	}
 	if isKnown(m.EgressProxy) && blockOf[egressProxyModel](ctx, m.EgressProxy, diags).Address.IsNull() {

@@ -3,6 +3,7 @@ package provider
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -24,17 +25,17 @@ func (p *e2bProvider) Metadata(_ context.Context, _ provider.MetadataRequest, re
 }
 
 func (*e2bProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{
+	return slices.Concat([]func() resource.Resource{
 		newSandboxResource,
 		newTemplateResource,
-	}
+	}, teamResources, storedResources)
 }
 
 func (*e2bProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{
+	return append([]func() datasource.DataSource{
 		newSandboxDataSource,
 		newSandboxesDataSource,
 		newTemplateDataSource,
 		newTemplatesDataSource,
-	}
+	}, storedDataSources...)
 }

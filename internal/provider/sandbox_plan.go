@@ -90,7 +90,7 @@ func ingressChanges(ctx context.Context, plan, prior sandboxModel, diags *diag.D
 	for argument, value := range map[string]attr.Value{
 		"allow_public_traffic": m.AllowPublicTraffic, "mask_request_host": m.MaskRequestHost, "https_ports": m.HTTPSPorts,
 	} {
-		if plan.Network.IsUnknown() || isKnown(plan.Network) && !fullyKnown(ctx, value) {
+		if plan.Network.IsUnknown() || !fullyKnown(ctx, value) {
 			changes = append(changes, argument)
 		}
 	}

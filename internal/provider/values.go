@@ -22,6 +22,9 @@ func isKnown(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown
 // fullyKnown also looks inside collections and objects. Null counts as known.
 func fullyKnown(ctx context.Context, values ...attr.Value) bool {
 	for _, value := range values {
+		if value.IsNull() {
+			continue
+		}
 		if raw, err := value.ToTerraformValue(ctx); err != nil || !raw.IsFullyKnown() {
 			return false
 		}

@@ -42,7 +42,7 @@ func (w *Workspace) Apply(args ...string) Result {
 func (w *Workspace) Settled() {
 	w.T.Helper()
 	before := len(w.Sim.Requests())
-	w.Plan().Does().Omits("Plan: ", "Changes to Outputs")
+	w.TryPlan("-detailed-exitcode").Does().Succeeds()
 	for _, request := range w.Sim.Requests()[before:] {
 		if request.IsWrite() {
 			w.T.Errorf("a plan made a write: %s %s", request.Method, request.Path)

@@ -1,11 +1,13 @@
 package tftest
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/reference"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
 )
 
@@ -33,12 +35,19 @@ type Workspace struct {
 func Serve(t testing.TB, config simulator.Config) (sim *simulator.Server, url string) {
 	t.Helper()
 	sim = simulator.New(config)
-	server := httptest.NewServer(sim)
+	return sim, listen(t, sim, reference.Validate(t, sim, config.Generation == simulator.Cloud))
+}
+
+// Listen serves a simulator with no such check, until the test ends.
+func Listen(t testing.TB, sim *simulator.Server) (url string) { return listen(t, sim, sim) }
+
+func listen(t testing.TB, sim *simulator.Server, handler http.Handler) string {
+	server := httptest.NewServer(handler)
 	t.Cleanup(func() {
 		sim.Close()
 		server.Close()
 	})
-	return sim, server.URL
+	return server.URL
 }
 
 // New makes an empty workspace, and lets the test run in parallel.

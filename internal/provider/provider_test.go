@@ -1,0 +1,170 @@
+package provider_test
+
+import (
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+// everyKindOfCall uses the API, the upload store and the in-sandbox agent.
+var everyKindOfCall = template(debian+`
+  verify = ["true"]
+  step {
+    content     = "hello"
+    destination = "/opt/hello"
+  }`) + boxOfApp
+
+func providerBlock(arguments string) string { return "provider \"e2b\" {\n" + arguments + "\n}\n" }
+
+func closedURL() string {
+	server := httptest.NewServer(http.NotFoundHandler())
+	server.Close()
+	return server.URL
+}
+
+func TestCredentialErrorsNameTheCause(t *testing.T) {
+	w := onCloud(t).Config(template(debian))
+
+	w.Env["E2B_API_KEY"] = "e2b_" + strings.Repeat("0", 40)
+	w.TryApply().Fails("401", "Invalid API key", "api_key").Omits(w.Env["E2B_API_KEY"])
+
+	delete(w.Env, "E2B_API_KEY")
+	w.Run("validate").Succeeds()
+	w.Write("../home/unused", "")
+	w.Env["HOME"] = w.Path("../home")
+	w.Write("../home/.e2b/config.json", fmt.Sprintf(`{"version": 2, "projectApiKey": %q}`, simulator.APIKey))
+	w.TryPlan().Fails("Missing E2B API key", "E2B_API_KEY", "E2B's own cloud only")
+}
+
+func TestAnUnreachableURLIsNamed(t *testing.T) {
+	url := closedURL()
+	w := onCloud(t).Config(providerBlock(fmt.Sprintf("api_url = %q\nmax_retries = 1", url)) + sandbox(""))
+	w.TryApply().Fails("no reply from "+url, "refused", "api_url")
+	tftest.Equal(t, "state", w.Addresses(), nil)
+}
+
+func TestBadProviderSettings(t *testing.T) {
+	with := func(arguments string) string { return providerBlock(arguments) + sandbox("") }
+	refuses(t, map[string]badInput{
+		"URL without a scheme": bad(with(`api_url = "localhost:3000"`), "Invalid api_url", "https://"),
+		"URL with a password":  bad(with(`api_url = "http://a:b@127.0.0.1:1"`), "user name or password"),
+		"domain with a path":   bad(with(`domain = "127.0.0.1/api"`), "bare domain"),
+		"path for a CA":        bad(with(`ca_cert_pem = "ca.pem"`), "no PEM certificate", "file("),
+		"line break in a key":  bad(with(`api_key = "e2b_a\nb"`), "line break"),
+		"bad header name":      bad(with(`headers = { "a b" = "c" }`), "not a header name"),
+		"negative retries":     bad(with(`max_retries = -1`), "max_retries"),
+	})
+}
+
+func TestTheBlockBeatsTheEnvironmentAndIsForgiving(t *testing.T) {
+	w := onCloud(t)
+	w.Env["E2B_API_URL"], w.Env["E2B_API_KEY"] = closedURL(), simulator.OtherTeamAPIKey
+	w.Config(providerBlock(fmt.Sprintf("api_url = \"%s/\"\napi_key = \" %s\\n\"", w.URL, simulator.APIKey)) + sandbox("")).Apply()
+	theSandbox(w)
+	if agent := w.Sim.Requests()[0].Header.Get("User-Agent"); !strings.HasPrefix(agent, "terraform-provider-e2b/") {
+		t.Errorf("User-Agent is %q", agent)
+	}
+}
+
+func TestNullAndEmptyProviderSettingsFallBack(t *testing.T) {
+	w := onCloud(t)
+	for _, empty := range []struct{ text, headers string }{{"null", "null"}, {`""`, "{}"}} {
+		arguments := "max_retries = null\nheaders = " + empty.headers
+		for _, name := range []string{"api_key", "api_url", "domain", "sandbox_url", "team_id", "admin_token", "ca_cert_pem"} {
+			arguments += "\n" + name + " = " + empty.text
+		}
+		w.Config(providerBlock(arguments) + everyKindOfCall).Apply()
+	}
+	builds(w, 1)
+}
+
+func TestOnlyTheAPIURLIsSet(t *testing.T) {
+	w := onSelfHosted(t)
+	delete(w.Env, "E2B_SANDBOX_URL")
+	w.Config(everyKindOfCall).Apply()
+	tftest.Equal(t, "commands sent", len(w.Sim.Requests(simulator.RouteEnvdStart)), 1)
+	tftest.Equal(t, "domain", w.Attr(box, "domain"), "null")
+}
+
+func TestAnAdminTokenStandsInForAKey(t *testing.T) {
+	w := onSelfHosted(t).Config(sandbox(""))
+	delete(w.Env, "E2B_API_KEY")
+	w.Env["E2B_ADMIN_TOKEN"] = simulator.AdminToken
+	w.TryPlan().Fails("set team_id too")
+	w.Env["E2B_TEAM_ID"] = simulator.TeamID
+	w.Apply()
+	theSandbox(w)
+}
+
+func TestSelfHostedBehindAGateway(t *testing.T) {
+	t.Parallel()
+	sim := simulator.New(simulator.Config{Generation: simulator.SelfHosted})
+	defer sim.Close()
+	gateway := httptest.NewTLSServer(http.StripPrefix("/e2b", sim))
+	defer gateway.Close()
+	w := tftest.On(t, sim, gateway.URL+"/e2b")
+
+	w.Config(sandbox("")).TryApply().Fails("certificate", "ca_cert_pem")
+
+	w.Write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gateway.Certificate().Raw})))
+	w.Config(providerBlock(`ca_cert_pem = file("ca.pem")`+"\n"+`headers = { X-Gateway = "let-me-in" }`) + everyKindOfCall).Apply()
+	for _, request := range sim.Requests() {
+		toAPI := request.Route != simulator.RouteUpload && request.Route != simulator.RouteEnvdStart
+		for _, header := range []string{"X-Gateway", "X-API-Key"} {
+			tftest.Equal(t, header+" sent with "+request.Path, request.Header.Get(header) != "", toAPI)
+		}
+	}
+	w.Destroy()
+}
+
+func TestSettingsUnknownOnTheFirstPlan(t *testing.T) {
+	w := onSelfHosted(t)
+	w.Env["E2B_API_URL"] = closedURL()
+	delete(w.Env, "E2B_API_KEY")
+	config := func(generation int) string {
+		return afterApply(fmt.Sprintf("{ url = %q, key = %q, generation = %d }", w.URL, simulator.APIKey, generation)) +
+			providerBlock("api_url = terraform_data.late.output.url\napi_key = terraform_data.late.output.key") + everyKindOfCall
+	}
+	w.Config(config(1)).Plan().Does("create terraform_data.late", "create "+app, "create "+box)
+	tftest.Equal(t, "requests during the plan", len(w.Sim.Requests()), 0)
+	w.Apply()
+
+	w.Config(config(2)).Apply().Does("update terraform_data.late").Says("Not checked against E2B")
+	w.Config(config(3)+`data "e2b_templates" "all" {}`).TryPlan().Fails("not known yet", "depends_on")
+}
+
+func TestOnlyATrueNotFoundDropsState(t *testing.T) {
+	t.Parallel()
+	sim := simulator.New(simulator.Config{Generation: simulator.SelfHosted})
+	w := tftest.On(t, sim, tftest.Listen(t, sim)).Config(providerBlock("max_retries = 0") + template(debian) + sandbox(""))
+	w.Apply()
+	html := http.Header{"Content-Type": {"text/html"}}
+	for name, reply := range map[string]*simulator.Reply{
+		"an HTML page":          {Status: 404, Header: html, Body: "<html>Not Found</html>"},
+		"not from E2B":          {Status: 200, Header: html, Body: "<html>Sign in</html>"},
+		"lacks the route":       simulator.ErrorReply(404, "validation error: no matching operation was found"),
+		"answered 404: Unknown": simulator.ErrorReply(404, "Unknown"),
+		"another team":          simulator.ErrorReply(403, "You don't have access to this template"),
+		"not followed":          {Status: 302, Header: http.Header{"Location": {w.URL + "/health"}}},
+	} {
+		fault := w.Sim.Inject(simulator.Fault{Reply: reply, Times: simulator.Always})
+		w.TryApply().Fails(name)
+		w.TryApply("-destroy", "-refresh=false").Fails(name)
+		tftest.Equal(t, "state after "+name, w.Addresses(), []string{box, app})
+		fault.Remove()
+	}
+	w.Env["E2B_API_URL"] = w.URL + "/wrong"
+	w.TryApply().Fails("wrong path")
+	w.Env["E2B_API_URL"] = w.URL
+	w.Settled()
+
+	meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
+	meddle(w, "DELETE", "/templates/app", "")
+	w.Apply().Does("create "+app, "create "+box)
+}

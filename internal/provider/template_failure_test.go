@@ -1,0 +1,179 @@
+package provider_test
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+func newestBuild(w *tftest.Workspace) simulator.Build {
+	all := theTemplate(w).Builds
+	return all[len(all)-1]
+}
+
+func TestAFailedBuildChangesNothing(t *testing.T) {
+	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
+		w.Sim.Script(simulator.Script{Contains: "broken", Stdout: "first line\n" + strings.Repeat("noise\n", 250), Stderr: "no such package\n", ExitCode: 2})
+		w.Write("e2b.Dockerfile", "FROM debian:12\n\nRUN broken\n")
+		w.Config(template(`dockerfile = "e2b.Dockerfile"`)).TryApply().Fails("e2b.Dockerfile:3 (RUN)", "no such package").Omits("first line")
+		tftest.Equal(t, "left by a failed create", len(w.Sim.Templates())+len(w.Addresses()), 0)
+
+		w.Config(running("fine", "") + boxOfApp).Apply()
+		good, sandboxID := w.Attr(app, "build_id"), theSandbox(w).ID
+		failure := w.Config(running("fine", `step { run = "broken" }`) + boxOfApp).TryApply()
+		failure.Fails("step 2 (run)", "no such package", newestBuild(w).ID)
+		tftest.Equal(t, "builds in use", []string{w.Attr(app, "build_id"), theTemplate(w).Tags["default"]}, []string{good, good})
+		tftest.Equal(t, "sandbox", theSandbox(w).ID, sandboxID)
+		w.Plan().Does("update "+app, "replace "+box)
+	})
+}
+
+func TestAHungBuildEndsAtTimeoutsAndIsWaitedForNextTime(t *testing.T) {
+	w := onCloud(t)
+	hung := w.Sim.Script(simulator.Script{Contains: "slow", Stdout: "still compiling\n", Hang: true})
+	failure := w.Config(running("slow", `timeouts { create = "3s" }`)).TryApply()
+	failure.Fails("step 1 (run)", "still compiling", newestBuild(w).ID, "timeouts", "carries on")
+	tftest.Equal(t, "state", w.Addresses(), nil)
+
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, After: func(simulator.Request) { hung.Release() }})
+	w.Config(running("slow", "")).Apply()
+	builds(w, 1)
+}
+
+func TestUploadsAndPollsSurviveBadReplies(t *testing.T) {
+	w := onCloud(t)
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpload, Reply: &simulator.Reply{Status: 503}})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, Reply: &simulator.Reply{Status: 200, Body: "<html>"}})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, Reply: simulator.ErrorReply(503, "down")})
+	w.Config(providerBlock("max_retries = 1") + everyKindOfCall).Apply()
+
+	uploads := w.Sim.Requests(simulator.RouteUpload)
+	if len(uploads) != 2 || uploads[0].ContentLength <= 0 || uploads[0].ContentLength != uploads[1].ContentLength {
+		t.Errorf("the archive was not sent whole twice: %+v", uploads)
+	}
+	file, _ := launched(w, "app").Stat("/opt/hello")
+	tftest.Equal(t, "file", file.Text, "hello")
+}
+
+func TestSixTemplatesQueueForTwoBuilders(t *testing.T) {
+	w := tftest.New(t, simulator.Config{Limits: simulator.Limits{Builds: 2}, BuildDuration: 300 * time.Millisecond})
+	w.Config(providerBlock("max_retries = 0") + `
+resource "e2b_template" "many" {
+  count      = 6
+  name       = "t${count.index}"
+  from_image = "debian:12"
+}`).Apply()
+	builds(w, 6)
+}
+
+func TestTwoPipelinesAtOnce(t *testing.T) {
+	t.Parallel()
+	// race starts the second pipeline while the first one's build runs, and ends that build once both wait for theirs.
+	race := func(first, second *tftest.Workspace) (tftest.Result, tftest.Result) {
+		release := first.Sim.HoldBuilds()
+		polled, asked := make(chan struct{}), atomic.Bool{}
+		first.Sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, After: func(simulator.Request) { close(polled) }})
+		firstRun := first.StartApply()
+		<-polled
+		second.Write("provider.tf", providerBlock(`headers = { X-Pipeline = "second" }`))
+		first.Sim.AfterEach(func(request simulator.Request) {
+			if request.Route == simulator.RouteBuildStatus && request.Header.Get("X-Pipeline") != "" && !asked.Swap(true) {
+				release()
+			}
+		})
+		return second.TryApply(), firstRun.Wait()
+	}
+
+	t.Run("with the same content", func(t *testing.T) {
+		first := onCloud(t).Config(running("a", ""))
+		second := tftest.On(t, first.Sim, first.URL).Config(running("a", ""))
+		secondResult, firstResult := race(first, second)
+		firstResult.Succeeds()
+		secondResult.Succeeds()
+		builds(first, 1)
+		first.Settled()
+		second.Settled()
+	})
+	t.Run("with different content", func(t *testing.T) {
+		first := onCloud(t).Config(running("a", ""))
+		second := tftest.On(t, first.Sim, first.URL).Config(running("b", ""))
+		secondResult, firstResult := race(first, second)
+		firstResult.Fails("another run is building this template")
+		secondResult.Succeeds()
+		second.Settled()
+	})
+}
+
+func TestATemplateInUseRebuildsButIsNotDestroyed(t *testing.T) {
+	w := onSelfHosted(t)
+	w.Config(running("a", "")).Apply()
+	id := w.Attr(app, "id")
+	paused := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{Template: "app", Paused: true})[0]
+	active := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{Template: "app"})[0]
+	w.Config(running("b", "memory_mb = 2048")).Apply().Does("update " + app)
+
+	w.TryApply("-destroy").Fails("in use", paused+" (paused)", active+" (running)")
+	tftest.Equal(t, "id in state", w.Attr(app, "id"), id)
+	tftest.Equal(t, "sandboxes", len(w.Sim.Sandboxes()), 2)
+}
+
+func TestDestroyWorksWithTheContextGone(t *testing.T) {
+	w := onCloud(t)
+	w.Write("src/Dockerfile", "FROM debian:12\nCOPY a /a")
+	w.Write("src/a", "a")
+	w.Config(template(`dockerfile = "src/Dockerfile"`) + boxOfApp).Apply()
+	w.Remove("src")
+	w.Plan().Does().Says("left as it was last built")
+	w.Config(template("dockerfile = \"src/Dockerfile\"\ncpu_count = 4") + boxOfApp).TryPlan().Fails("src")
+	w.Config(template(`dockerfile = "src/Dockerfile"`) + boxOfApp).Destroy()
+	tftest.Equal(t, "templates", len(w.Sim.Templates()), 0)
+}
+
+func TestFilesThatChangeAfterThePlanAreNeverBuilt(t *testing.T) {
+	w := onCloud(t).Config(template(`dockerfile = "src/Dockerfile"`))
+	w.Write("src/Dockerfile", "FROM debian:12\nCOPY a /a")
+	w.Write("src/a", "planned")
+	w.Plan("-out=saved.tfplan")
+	w.Write("src/a", "edited")
+	if result := w.Run("apply", "-no-color", "saved.tfplan").Says("inconsistent final plan"); result.ExitCode == 0 {
+		t.Error("the apply succeeded")
+	}
+
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUploadURL, After: func(simulator.Request) { w.Write("src/a", "sneaky") }})
+	w.TryApply().Fails("Files changed during the apply", "Dockerfile:2")
+	builds(w, 0)
+	tftest.Equal(t, "things left", len(w.Sim.Uploads())+len(w.Sim.Templates()), 0)
+}
+
+func TestVerifyRunsBeforeAnyTagMoves(t *testing.T) {
+	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
+		config := func(command, check string) *tftest.Workspace {
+			return w.Config(running(command, fmt.Sprintf("step { env = { MODE = \"on\" } }\nverify = [\"true\", %q]", check)))
+		}
+		failing := w.Sim.Script(simulator.Script{Contains: "import geo", Stderr: "ModuleNotFoundError\n", ExitCode: 1})
+		config("a", "import geo").TryApply().Fails("verify command 2", "ModuleNotFoundError")
+		tftest.Equal(t, "left by a failed create", len(w.Sim.Templates())+len(w.Addresses()), 0)
+
+		config("a", "fine").Apply()
+		good := w.Attr(app, "build_id")
+		for range 2 {
+			config("b", "import geo").TryApply().Fails("ModuleNotFoundError", "no tag was moved")
+			tftest.Equal(t, "default", launched(w, "app").ID, good)
+		}
+		failing.Remove()
+		w.Apply()
+		builds(w, 3)
+
+		all := w.Sim.AllSandboxes()
+		last := all[len(all)-1]
+		tftest.Equal(t, "verified build", last.BuildID, launched(w, "app").ID)
+		tftest.Equal(t, "env of verify", last.Commands[1].Env["MODE"], "on")
+		tftest.Equal(t, "on timeout", last.OnTimeout, "kill")
+		tftest.Equal(t, "sandboxes left", len(w.Sim.Sandboxes()), 0)
+	})
+}
