@@ -22,6 +22,9 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    modernize:
+      # Joining a few lines of HCL in a loop reads better than a builder.
+      disable: [stringsbuilder]
     depguard:
       rules:
         only-the-provider-knows-terraform:

@@ -3,10 +3,12 @@ CLI ?= $(or $(shell tools/install cli),$(error could not find or install terrafo
 VERSION ?= 0.1.0
 TESTFLAGS ?=
 PACKAGES ?= ./...
+BENCH ?= .
+SDK_DIR = .tools/sdk
 
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: build demo test testacc sweep lint
+.PHONY: build demo test testacc sweep bench sdk lint
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' .
@@ -23,6 +25,17 @@ testacc:
 
 sweep:
 	TF_ACC=1 go test -count 1 -v ./internal/acceptance -sweep=all
+
+bench: sdk
+	PATH="$$(dirname "$$(tools/install node)"):$$PATH" E2B_TEST_SDK_DIR='$(CURDIR)/$(SDK_DIR)' TF_ACC_TERRAFORM_PATH='$(CLI)' \
+		go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/bench
+
+# The releases of E2B's JS SDK that tests and benchmarks compare with.
+sdk: $(SDK_DIR)/node_modules/.package-lock.json
+
+$(SDK_DIR)/node_modules/.package-lock.json: tools/sdk/package.json tools/sdk/package-lock.json
+	mkdir -p '$(SDK_DIR)' && cp $^ '$(SDK_DIR)'
+	node=$$(tools/install node) && cd '$(SDK_DIR)' && PATH="$$(dirname "$$node"):$$PATH" npm ci --ignore-scripts --no-audit --no-fund
 
 lint:
 	"$$(tools/install golangci-lint)" run ./...

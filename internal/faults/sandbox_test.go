@@ -28,7 +28,8 @@ resource "e2b_sandbox" "job" {
 			tftest.Equal(w.T, "file", file.Text, fmt.Sprint(version))
 			tftest.Equal(w.T, "state", sandbox.State, simulator.Paused)
 			tftest.Equal(w.T, "commands run", len(sandbox.Commands), 1)
-			tftest.Equal(w.T, "allowlist in force", sandbox.InForce.AllowOut, []string{fmt.Sprintf("v%d.example.com", version)})
+			tftest.Equal(w.T, "v1 reachable", sandbox.CanReach("v1.example.com", 443), version == 1)
+			tftest.Equal(w.T, "v2 reachable", sandbox.CanReach("v2.example.com", 443), version == 2)
 		},
 	})
 }

@@ -127,7 +127,7 @@ func diagnose(entry string) (fault, spelling string) {
 		}
 		return `a wildcard is a leading "*." and nothing else`, "*." + parent
 	}
-	if trimmed := strings.TrimSuffix(entry, "."); trimmed != entry {
+	if trimmed, ok := strings.CutSuffix(entry, "."); ok {
 		return "E2B compares names as text, so a final dot never matches", trimmed
 	}
 	if ascii, err := idna.Lookup.ToASCII(entry); err == nil && !strings.EqualFold(ascii, entry) {

@@ -149,7 +149,7 @@ resource "e2b_sandbox" "dynamic" {
 	config("evil.com").Apply()
 	config("github.com").Apply().Does("update terraform_data.late", "update "+box, "update e2b_sandbox.dynamic")
 	for _, got := range w.Sim.Sandboxes() {
-		tftest.Equal(t, "allowlist", got.InForce.AllowOut, []string{"github.com"})
+		tftest.Equal(t, "allowlist", got.Network.AllowOut, []string{"github.com"})
 	}
 }
 

@@ -171,7 +171,7 @@ func TestNullEmptyAndOmittedTemplateArguments(t *testing.T) {
 	w := onCloud(t)
 	const content = `dockerfile_content = "FROM debian:12"` + "\n"
 	var null string
-	for _, name := range strings.Fields(`from_image from_template dockerfile context ignore build_args target base_env start_cmd ready_cmd
+	for name := range strings.FieldsSeq(`from_image from_template dockerfile context ignore build_args target base_env start_cmd ready_cmd
 		cpu_count memory_mb min_free_disk_mb rebuild_triggers verify tags public keep_builds`) {
 		null += name + " = null\n"
 	}

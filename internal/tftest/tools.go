@@ -87,6 +87,15 @@ func Main(m interface{ Run() int }) int {
 	return m.Run()
 }
 
+// ProviderPath returns the built provider.
+func ProviderPath(t testing.TB) string {
+	t.Helper()
+	if _, err := buildProvider(); err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(scratch, "terraform-provider-e2b")
+}
+
 // buildProvider builds once, and returns a CLI configuration that needs no `init` for the provider.
 var buildProvider = sync.OnceValues(func() (string, error) {
 	if scratch == "" {
