@@ -1,6 +1,7 @@
 # CLI is the terraform or tofu to run. By default it comes from PATH, or is installed under .tools.
 CLI ?= $(or $(shell tools/install cli),$(error could not find or install terraform or tofu))
 VERSION ?= 0.1.0
+PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 TESTFLAGS ?=
 PACKAGES ?= ./...
 BENCH ?= .
@@ -8,17 +9,24 @@ SDK_DIR = .tools/sdk
 
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: build demo test testacc sweep bench sdk lint
+.PHONY: build install demo test testacc sweep bench sdk lint docs
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' .
+
+# Each CLI looks for the provider under its own registry's name.
+install:
+	for registry in registry.terraform.io registry.opentofu.org; do \
+		go build -ldflags '-X main.version=$(VERSION)' -o \
+			"$(PLUGIN_DIR)/$$registry/e2b-tf/e2b/$(VERSION)/$$(go env GOOS)_$$(go env GOARCH)/terraform-provider-e2b_v$(VERSION)$$(go env GOEXE)" . || exit; \
+	done
 
 demo:
 	tools/demo '$(CLI)'
 
 # Without TF_ACC, each test serves its own simulator and drops every E2B_ setting that names an account.
 test:
-	TF_ACC= TF_ACC_TERRAFORM_PATH='$(CLI)' go test -timeout 60m $(TESTFLAGS) $(PACKAGES)
+	TF_ACC= TF_ACC_TERRAFORM_PATH='$(CLI)' go test -timeout 60m -parallel 8 $(TESTFLAGS) $(PACKAGES)
 
 testacc:
 	TF_ACC=1 TF_ACC_TERRAFORM_PATH='$(CLI)' go test -count 1 -timeout 120m -run '^TestAcc' -v $(TESTFLAGS) ./internal/acceptance
@@ -39,3 +47,9 @@ $(SDK_DIR)/node_modules/.package-lock.json: tools/sdk/package.json tools/sdk/pac
 
 lint:
 	"$$(tools/install golangci-lint)" run ./...
+
+# The pinned terraform, since older ones and tofu do not show actions and list resources.
+docs:
+	terraform=$$(tools/install terraform) && export PATH="$$(dirname "$$terraform"):$$PATH" TF_CLI_CONFIG_FILE= && \
+		go tool tfplugindocs generate --provider-name e2b --rendered-provider-name E2B && \
+		go tool tfplugindocs validate --provider-name e2b

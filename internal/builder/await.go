@@ -32,7 +32,7 @@ type watch struct {
 func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 	ctx = tflog.SetField(ctx, "build_id", ref.BuildID)
 	w := watch{job: job, ref: ref}
-	for pause, badPolls := fastestPoll, 0; ; pause = min(pause*3/2, slowestPoll) {
+	for pause, badPolls := fastestPoll, 0; ; pause = nextPause(pause) {
 		progress, err := b.API.BuildProgress(ctx, ref, w.logLines)
 		if err != nil {
 			if !e2b.IsTransient(err) {
@@ -51,7 +51,7 @@ func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 		switch {
 		case ended && len(progress.Log) == 0:
 			return w.result(progress)
-		case ended || len(progress.Log) == e2b.LogPageSize:
+		case ended || len(progress.Log) >= e2b.LogPageSize:
 			continue // more of the log is waiting
 		}
 		if err := e2b.Sleep(ctx, pause); err != nil {
@@ -59,6 +59,8 @@ func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 		}
 	}
 }
+
+func nextPause(last time.Duration) time.Duration { return min(max(last*3/2, fastestPoll), slowestPoll) }
 
 func (w *watch) record(ctx context.Context, entries []e2b.LogEntry) {
 	w.logLines += len(entries)

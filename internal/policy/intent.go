@@ -28,7 +28,8 @@ func (i Intent) Observe(allowOut, denyOut []string) Intent {
 	if SameSet(i.Allow, allowOut) && SameSet(i.DenyOut(), denyOut) {
 		return i
 	}
-	seen := Intent{Allow: allowOut, Deny: denyOut}
+	// An empty list from E2B is no allowlist: it must not read as one that denies all.
+	seen := Intent{Allow: append([]string(nil), allowOut...), Deny: denyOut}
 	if !slices.Contains(denyOut, AllTraffic) {
 		seen.AllowUnlisted = len(allowOut) > 0 || i.AllowUnlisted
 		return seen
