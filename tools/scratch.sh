@@ -1,0 +1,27 @@
+# Sourced by scripts that run a CLI against the simulator. It makes $scratch, which goes
+# when the script ends, as does the simulator.
+scratch=$(mktemp -d)
+simulator=
+
+clean_up() {
+	if [ -n "$simulator" ]; then
+		kill "$simulator" 2>/dev/null && wait "$simulator" || true
+	fi
+	rm -rf "$scratch"
+}
+trap clean_up EXIT
+trap 'exit 130' HUP INT TERM
+
+# Nothing that the caller has set may aim a run at a real account, or alter what the CLI does.
+for name in $(env | sed -n -E 's/^((E2B|TF|TOFU)_[A-Za-z0-9_]*)=.*/\1/p'); do unset "$name"; done
+export CHECKPOINT_DISABLE=1 TF_IN_AUTOMATION=1
+
+# Starts $scratch/bin/e2b-sim with the given flags, and exports the variables that it prints.
+start_simulator() {
+	mkfifo "$scratch/settings"
+	"$scratch/bin/e2b-sim" "$@" >"$scratch/settings" &
+	simulator=$!
+	head -n 3 "$scratch/settings" >"$scratch/env"
+	set -a && . "$scratch/env" && set +a
+	: "${E2B_API_URL:?the simulator did not start}"
+}
