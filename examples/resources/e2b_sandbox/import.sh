@@ -1,0 +1,1 @@
+terraform import e2b_sandbox.analyst i6sx62fofs50t2dcj35yh

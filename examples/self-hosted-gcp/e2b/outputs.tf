@@ -1,0 +1,9 @@
+output "template_reference" {
+  description = "Launches exactly the build that this apply made."
+  value       = e2b_template.agent.reference
+}
+
+output "sdk_options" {
+  description = "JSON for the JS SDK's Sandbox.create that complies with the policy."
+  value       = e2b_team_settings.this.sdk_options["gcp-agent"]
+}
