@@ -53,12 +53,22 @@ func (a Agent) Run(ctx context.Context, command Command) error {
 	}
 	return a.api.Retry(ctx, certainlyNotStarted, func() error {
 		resp, err := a.post(ctx, "/process.Process/Start", a.startHeader(ctx, command), bytes.NewReader(request))
+		if err != nil && mayHaveStarted(err) {
+			return fmt.Errorf("the command may have started, so it was not sent again: %w", err)
+		}
 		if err != nil {
 			return err
 		}
 		defer resp.Body.Close()
 		return follow(resp.Body, command)
 	})
+}
+
+func mayHaveStarted(err error) bool {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused.status >= 500 && !refused.neverReachedAgent() && !refused.Is(e2b.ErrNotFound)
+	}
+	return e2b.MayHaveActed(err)
 }
 
 func certainlyNotStarted(err error) bool {
@@ -89,6 +99,8 @@ func follow(stream io.Reader, command Command) error {
 	for {
 		frame, err := readFrame(stream)
 		switch {
+		case errors.Is(err, context.DeadlineExceeded), frame.Error != nil && frame.Error.Is(context.DeadlineExceeded):
+			return fmt.Errorf("the command was killed when its time ran out (%w)%s", context.DeadlineExceeded, lastLines(output.close()))
 		case err != nil:
 			return fmt.Errorf("lost the command before its end, so it may or may not have finished: %w%s", err, lastLines(output.close()))
 		case frame.Error != nil:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -58,6 +59,19 @@ func readData[M any](ctx context.Context, d *dataSourceBase, req datasource.Read
 		return
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, &model)...)
+}
+
+// actionBase leaves an action only Schema and Invoke to write.
+type actionBase struct{ base }
+
+func actionNamed(typeName string) actionBase { return actionBase{base{typeName: typeName}} }
+
+func (a *actionBase) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
+	resp.TypeName = a.typeName
+}
+
+func (a *actionBase) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
+	a.connect(req.ProviderData)
 }
 
 // resourceBase gives a resource its client, an identity made of its id, and import by either.

@@ -5,12 +5,17 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
 
-var _ provider.Provider = (*e2bProvider)(nil)
+var (
+	_ provider.ProviderWithActions   = (*e2bProvider)(nil)
+	_ provider.ProviderWithFunctions = (*e2bProvider)(nil)
+)
 
 type e2bProvider struct{ version string }
 
@@ -38,4 +43,20 @@ func (*e2bProvider) DataSources(context.Context) []func() datasource.DataSource 
 		newTemplateDataSource,
 		newTemplatesDataSource,
 	}, storedDataSources...)
+}
+
+func (*e2bProvider) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{newExecAction, newPauseAction, newResumeAction}
+}
+
+func (*e2bProvider) Functions(context.Context) []func() function.Function {
+	return []func() function.Function{
+		newDecodeE2BTOMLFunction,
+		newHourlyCostFunction,
+		newSandboxURLFunction,
+		newWaitForFileFunction,
+		newWaitForPortFunction,
+		newWaitForProcessFunction,
+		newWaitForURLFunction,
+	}
 }

@@ -1,0 +1,66 @@
+package provider
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/envd"
+)
+
+type execModel struct {
+	actionTarget
+	Command types.String `tfsdk:"command"`
+	Env     types.Map    `tfsdk:"env"`
+	User    types.String `tfsdk:"user"`
+	Workdir types.String `tfsdk:"workdir"`
+}
+
+type execAction struct{ actionBase }
+
+func newExecAction() action.Action { return &execAction{actionNamed("e2b_sandbox_exec")} }
+
+func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	resp.Schema = sandboxActionSchema(ctx, "Runs a command in a sandbox and shows its output as it comes. It fails unless the command exits with 0. "+
+		"No retry runs the command twice. The command is killed when `timeouts` ends; an interrupt only stops the wait for it.\n\n"+
+		"A paused sandbox is resumed, and paused again afterwards. A running one is kept from timing out, up to the limit of the team's plan, "+
+		"and so may run up to two minutes past the command's end. Actions on one sandbox take turns.",
+		map[string]schema.Attribute{
+			"command": schema.StringAttribute{
+				Required: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Script for a login `bash`.",
+			},
+			// It has no write-only twin, since framework v1.19 refuses every write-only value in an action.
+			"env": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: variableName.asKeys(),
+				MarkdownDescription: "Environment for the command, on top of the sandbox's. It is stored in a saved plan, " +
+					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. Default: none.",
+			},
+			"user": schema.StringAttribute{
+				Optional: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "User to run as. Default: the template's.",
+			},
+			"workdir": schema.StringAttribute{
+				Optional: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Folder to run in, absolute or relative to the user's home. Default: the template's.",
+			},
+		})
+}
+
+func (a *execAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	invokeOnSandbox(ctx, &a.actionBase, req, resp, func(ctx context.Context, id string, config execModel) error {
+		err := envd.RunIn(ctx, a.api, id, envd.Command{
+			Script: config.Command.ValueString(), Env: stringMapOf(config.Env),
+			User: config.User.ValueString(), Workdir: config.Workdir.ValueString(),
+			OnLine: func(line string) { progress(resp, line) },
+		})
+		if _, exited := errors.AsType[*envd.ExitError](err); exited {
+			return blame(path.Root("command"), err)
+		}
+		return err
+	})
+}

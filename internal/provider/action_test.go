@@ -1,0 +1,126 @@
+package provider_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+func needsActions(t *testing.T) { tftest.NeedsTerraform(t, "1.14", "actions") }
+
+// actionOn declares action.e2b_sandbox_<kind>.it. The sandbox's ID is an expression.
+func actionOn(kind, id, arguments string) string {
+	return fmt.Sprintf("action \"e2b_sandbox_%s\" \"it\" {\n  config {\n    sandbox_id = %s\n%s\n  }\n}\n", kind, id, arguments)
+}
+
+func startAction(w *tftest.Workspace, kind, id, arguments string) *tftest.Process {
+	return w.Config(actionOn(kind, `"`+id+`"`, arguments)).StartApply("-invoke=action.e2b_sandbox_" + kind + ".it")
+}
+
+func invokeAction(w *tftest.Workspace, kind, id, arguments string) tftest.Result {
+	return startAction(w, kind, id, arguments).Wait()
+}
+
+func TestActionsTriggeredByACreate(t *testing.T) {
+	needsActions(t)
+	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
+		const secret = "hunter2-hunter2"
+		w.Env["TF_VAR_token"], w.Env["TF_LOG"], w.Env["TF_LOG_PATH"] = secret, "TRACE", w.Path("trace.log")
+		w.Sim.Script(simulator.Script{Stdout: "first line\n\nsecond line\n", Stderr: "a warning"})
+		w.Config(`
+variable "token" { ephemeral = true }
+resource "terraform_data" "job" {
+  input = e2b_sandbox.box.id
+  lifecycle {
+    action_trigger {
+      events  = [after_create]
+      actions = [action.e2b_sandbox_exec.it, action.e2b_sandbox_pause.it]
+    }
+  }
+}
+` + sandbox("env_wo = { TOKEN = var.token }\nenv_wo_version = 1") + actionOn("pause", box+".id", "") + actionOn("exec", box+".id", `
+command = "migrate"
+user    = "root"
+workdir = "/tmp"
+env     = { A = "plain", UNSET = null }`))
+		w.Plan("-out=saved").Omits(secret)
+		tftest.Equal(t, "requests of a plan", len(w.Sim.Requests()), 0)
+		w.Run("show", "-json", "saved").Succeeds().Says("migrate").Omits(secret)
+		w.TryApply("saved").Succeeds().Says("first line", "second line", "a warning", "is paused").Omits(secret)
+		tftest.Equal(t, "secret in state or logs", strings.Contains(w.Read(tftest.StateFile)+w.Read("trace.log"), secret), false)
+
+		w.Apply().Does()
+		tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
+		tftest.Equal(t, "commands", theSandbox(w).Commands, []simulator.Command{{
+			Command: "migrate", Argv: []string{"/bin/bash", "-l", "-c", "migrate"}, User: "root", Workdir: "/tmp",
+			Env: map[string]string{"A": "plain", "TOKEN": secret},
+		}})
+	})
+}
+
+func TestPauseAndResumeActions(t *testing.T) {
+	needsActions(t)
+	w := onSelfHosted(t)
+	id := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{Paused: true})[0]
+	invokeAction(w, "pause", id, "").Succeeds().Says("is paused")
+	invokeAction(w, "resume", id, "timeout_seconds = 5400").Fails("above the limit of the team's plan")
+	invokeAction(w, "resume", id, "timeout_seconds = 2400").Succeeds().Says("is running")
+	invokeAction(w, "resume", id, "").Succeeds()
+	tftest.Equal(t, "minutes left", minutesLeft(w), 40)
+	invokeAction(w, "pause", "igone", "").Fails("doesn't exist", "may have been killed")
+}
+
+func TestAFailedCommandLeavesAPausedSandboxPaused(t *testing.T) {
+	needsActions(t)
+	w := onCloud(t)
+	id := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{Paused: true})[0]
+	w.Sim.Script(simulator.Script{Contains: "fail", Stderr: "no such table\n", ExitCode: 3})
+	w.Sim.Script(simulator.Script{Contains: "hang", Stdout: "working\n", Hang: true})
+	leftPaused := func(commands int) {
+		t.Helper()
+		tftest.Equal(t, "state and commands", fmt.Sprint(theSandbox(w).State, " ", len(theSandbox(w).Commands)), fmt.Sprint("paused ", commands))
+	}
+
+	invokeAction(w, "exec", id, `command = "fail"`).Fails("exit status 3", "no such table")
+	leftPaused(1)
+	invokeAction(w, "exec", id, "command = \"hang\"\ntimeouts { invoke = \"2s\" }").Fails("killed when its time ran out", "working", "timeouts block")
+	leftPaused(2)
+
+	started := make(chan struct{})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteEnvdStart, After: func(simulator.Request) { close(started) }})
+	process := startAction(w, "exec", id, `command = "hang"`)
+	<-started
+	process.Interrupt()
+	process.Wait().Fails()
+	leftPaused(3)
+}
+
+func TestActionsOnOneSandboxTakeTurns(t *testing.T) {
+	needsActions(t)
+	w := onCloud(t)
+	id := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{Paused: true})[0]
+	w.Sim.Script(simulator.Script{Duration: 100 * time.Millisecond, Times: 1})
+	w.Sim.Script(simulator.Script{Duration: 400 * time.Millisecond, Times: 1})
+	w.Config(actionOn("exec", `"`+id+`"`, `command = "work"`) + `
+resource "terraform_data" "job" {
+  count = 3
+  lifecycle {
+    action_trigger {
+      events  = [before_create]
+      actions = [action.e2b_sandbox_exec.it]
+    }
+  }
+}`).TryApply().Succeeds()
+	tftest.Equal(t, "commands", len(theSandbox(w).Commands), 3)
+	tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
+}
+
+func TestBadActions(t *testing.T) {
+	needsActions(t)
+	onCloud(t).Config(actionOn("exec", `"My box"`, "command = \" \"\nenv = { \"A=B\" = \"\" }\ntimeouts { invoke = \"soon\" }")+actionOn("resume", `"iabc"`, "timeout_seconds = 0")).
+		TryPlan().Fails("Invalid sandbox ID", "must not be empty", "Invalid variable name", `"soon"`, "timeout_seconds")
+}
