@@ -6,6 +6,16 @@ import (
 )
 
 var (
-	storedResources   = []func() resource.Resource{}
-	storedDataSources = []func() datasource.DataSource{}
+	storedResources = []func() resource.Resource{
+		newAPIKeyResource,
+		newSecretResource,
+		newSnapshotResource,
+		newTemplateTagResource,
+		newVolumeResource,
+		newWebhookResource,
+	}
+	storedDataSources = []func() datasource.DataSource{
+		newSnapshotsDataSource,
+		newVolumesDataSource,
+	}
 )

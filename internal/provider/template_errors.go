@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -62,19 +63,24 @@ func problemPath(problem *recipe.Problem) path.Path {
 	return path.Root("step").AtListIndex(problem.Step).AtName(problem.Field)
 }
 
-// inUseFailure names the sandboxes that keep a template from being deleted.
-func (r *templateResource) inUseFailure(ctx context.Context, templateID string, refusal error) diag.Diagnostic {
-	sandboxes, err := e2b.Collect(r.api.Sandboxes(ctx, e2b.SandboxFilter{Template: templateID}), 0)
-	var blockers []string
-	for _, sandbox := range sandboxes {
-		blockers = append(blockers, fmt.Sprintf("%s (%s)", sandbox.ID, sandbox.State))
-	}
-	detail := "These sandboxes use it: " + someOf(blockers, 50) + ". Kill them, for instance with `e2b sandbox kill ID`, and destroy again."
+// inUseFailure names the sandboxes that keep a template or a snapshot from being deleted.
+func (r *resourceBase) inUseFailure(ctx context.Context, templateID string, refusal error) diag.Diagnostic {
+	kind := strings.TrimPrefix(r.typeName, "e2b_")
+	blockers, err := e2b.Collect(r.api.Sandboxes(ctx, e2b.SandboxFilter{Template: templateID}), 0)
+	detail := "These sandboxes use it: " + describeSandboxes(blockers) + ". Kill them, for instance with `e2b sandbox kill ID`, and destroy again."
 	if err != nil {
 		detail = "Listing them failed: " + err.Error()
 	} else if len(blockers) == 0 {
-		detail = "This team has none. If the template is or was public, another team's paused sandbox holds it."
+		detail = "This team has none. If the " + kind + " is or was public, another team's paused sandbox holds it."
 	}
-	return diag.NewErrorDiagnostic("The template is in use",
-		fmt.Sprintf("%v\n\n%s\n\nNo sandbox was killed, and the template stays in state.", refusal, detail))
+	return diag.NewErrorDiagnostic("The "+kind+" is in use",
+		fmt.Sprintf("%v\n\n%s\n\nNo sandbox was killed, and the %s stays in state.", refusal, detail, kind))
+}
+
+func describeSandboxes(sandboxes []e2b.ListedSandbox) string {
+	described := make([]string, len(sandboxes))
+	for i, sandbox := range sandboxes {
+		described[i] = fmt.Sprintf("%s (%s)", sandbox.ID, sandbox.State)
+	}
+	return someOf(described, 50)
 }

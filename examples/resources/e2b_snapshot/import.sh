@@ -1,0 +1,2 @@
+# By name or by ID.
+terraform import e2b_snapshot.prepared prepared

@@ -1,0 +1,17 @@
+resource "e2b_sandbox" "source" {
+  template       = "base"
+  setup_commands = ["pip install pandas"]
+  desired_state  = "paused"
+}
+
+resource "e2b_snapshot" "prepared" {
+  sandbox_id = e2b_sandbox.source.id
+  name       = "prepared"
+}
+
+# Best of three: each attempt starts from the same disk and memory.
+resource "e2b_sandbox" "attempt" {
+  count    = 3
+  template = e2b_snapshot.prepared.reference
+  metadata = { attempt = count.index }
+}

@@ -1,0 +1,95 @@
+package e2b
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// ExistsError means that the name asked for belongs to an object that the call did not make.
+type ExistsError struct {
+	Kind, Name string
+	// ID is empty when the object is another team's.
+	ID string
+}
+
+func (e *ExistsError) Error() string {
+	if e.ID == "" {
+		return fmt.Sprintf("another team has a %s named %q", e.Kind, e.Name)
+	}
+	return fmt.Sprintf("the team already has a %s named %q, with the ID %s", e.Kind, e.Name, e.ID)
+}
+
+// nameTaken turns the result of a look-up by name into an ExistsError, or nil if nothing was found.
+func nameTaken(kind, name string, holder identified, lookupErr error) error {
+	if lookupErr != nil {
+		return IgnoreNotFound(lookupErr)
+	}
+	return &ExistsError{kind, name, holder.identity()}
+}
+
+// named describes the create of an object that a team knows by its name.
+type named[T identified] struct {
+	kind, name string
+	create     call
+	// lookUp gives ErrNotFound while the name is free.
+	lookUp func(ctx context.Context, name string) (T, error)
+	// isOurs tells the result of a create whose reply was lost from someone else's object.
+	isOurs func(T) bool
+}
+
+// createNamed is createOnce that gives an ExistsError if someone else takes the name first.
+// Unless isOurs is sure of its answer, the caller must have just seen the name free.
+func createNamed[T identified](ctx context.Context, c *Client, object named[T]) (T, error) {
+	object.create.unrepeatable = true
+	var unclear, foundLater bool
+	made, err := createOnce(ctx, c,
+		func(ctx context.Context) (T, error) { return fetch[T](ctx, c, object.create) },
+		func(ctx context.Context) (T, bool, error) {
+			found, err := object.lookUp(ctx, object.name)
+			unclear, foundLater = true, err == nil
+			return found, foundLater, IgnoreNotFound(err)
+		})
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.isDuplicate() {
+		// After an unclear try, the holder may be that very try, finishing late.
+		holder, lookupErr := object.lookUp(ctx, object.name)
+		if lookupErr != nil {
+			return made, err
+		}
+		if !unclear {
+			return made, nameTaken(object.kind, object.name, holder, nil)
+		}
+		made, foundLater, err = holder, true, nil
+	}
+	if foundLater && !object.isOurs(made) {
+		var none T
+		return none, nameTaken(object.kind, object.name, made, nil)
+	}
+	return made, err
+}
+
+// The second wording is the secret store's, which has it for other conflicts too.
+func (e *Error) isDuplicate() bool {
+	return e.mentions("already exists") || e.mentions("cannot be modified in its current state")
+}
+
+// onlyMatch picks from a whole list the one item that goes by a name or an ID.
+func onlyMatch[T identified](kind, wanted string, list []T, nameOf func(T) string) (match T, err error) {
+	var ids []string
+	for _, item := range list {
+		if item.identity() == wanted {
+			return item, nil
+		}
+		if nameOf(item) == wanted {
+			match, ids = item, append(ids, item.identity())
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return match, fmt.Errorf("%s %q: %w", kind, wanted, ErrNotFound)
+	case 1:
+		return match, nil
+	}
+	var none T
+	return none, fmt.Errorf("more than one %s is named %q; use one of their IDs: %v", kind, wanted, ids)
+}

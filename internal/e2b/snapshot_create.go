@@ -1,0 +1,124 @@
+package e2b
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// snapshotResumeSeconds is how long a paused source would run if this process died before pausing it again.
+const snapshotResumeSeconds = 600
+
+// Snapshot is a snapshot that was just taken.
+type Snapshot struct {
+	BuildRef
+	FullName string
+	// Untidy is what went wrong without harming the snapshot.
+	Untidy error
+}
+
+// snapshotTurns holds a lock for each source. Two snapshots of one sandbox would
+// pause it under each other, and could mistake each other's result for their own.
+var snapshotTurns sync.Map
+
+// CreateSnapshot takes exactly one snapshot of a sandbox, which is resumed and paused again
+// if need be. The name may be empty; one that is taken gives an ExistsError.
+func (c *Client) CreateSnapshot(ctx context.Context, sandboxID, name string) (Snapshot, error) {
+	stored, _ := snapshotTurns.LoadOrStore(sandboxID, new(sync.Mutex))
+	if turn, ok := stored.(*sync.Mutex); ok {
+		turn.Lock()
+		defer turn.Unlock()
+	}
+
+	take := c.takeNamelessSnapshot
+	if name != "" {
+		if err := c.CheckSnapshotName(ctx, name); err != nil {
+			return Snapshot{}, err
+		}
+		take = func(ctx context.Context, sandboxID string) (Snapshot, error) {
+			return c.takeNamedSnapshot(ctx, sandboxID, name)
+		}
+	}
+	var made Snapshot
+	err := c.WhileRunning(ctx, sandboxID, snapshotResumeSeconds, func(Connection) (err error) {
+		made, err = take(ctx, sandboxID)
+		return err
+	})
+	if err != nil && made.BuildID != "" {
+		made.Untidy, err = errors.Join(made.Untidy, fmt.Errorf("sandbox %s was resumed and still runs; pause it: %w", sandboxID, err)), nil
+	}
+	return made, err
+}
+
+func (c *Client) postSnapshot(ctx context.Context, sandboxID, name string) (ListedSnapshot, error) {
+	type request struct {
+		Name string `json:"name,omitempty"`
+	}
+	return fetch[ListedSnapshot](ctx, c, call{
+		method: http.MethodPost, path: route("/sandboxes/%s/snapshots", sandboxID),
+		body: request{name}, subject: "sandbox", unrepeatable: true,
+	})
+}
+
+// takeNamelessSnapshot knows its snapshot, after a lost reply, as the sandbox's only new one.
+func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Snapshot, error) {
+	known, err := c.namelessSnapshots(ctx, sandboxID, nil)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	unclear := false
+	id, err := createOnce(ctx, c,
+		func(ctx context.Context) (string, error) {
+			made, err := c.postSnapshot(ctx, sandboxID, "")
+			return made.Template(), err
+		},
+		func(ctx context.Context) (string, bool, error) {
+			unclear = true
+			added, err := c.namelessSnapshots(ctx, sandboxID, known)
+			if len(added) > 1 {
+				return "", false, fmt.Errorf("the sandbox has several new snapshots, so import the right one: %v", added)
+			}
+			return strings.Join(added, ""), len(added) == 1, err
+		})
+	if err != nil {
+		return Snapshot{}, err
+	}
+
+	ctx, cancel := WithGrace(ctx)
+	defer cancel()
+	tags, err := c.Tags(ctx, id)
+	if err == nil && tags[DefaultTag] == "" {
+		err = fmt.Errorf("E2B gave snapshot %s no build to launch", id)
+	}
+	if err != nil {
+		return Snapshot{}, errors.Join(err, leftBehind(id, c.DeleteTemplate(ctx, id)))
+	}
+	made := Snapshot{BuildRef: BuildRef{id, tags[DefaultTag]}}
+	if unclear {
+		if twins, _ := c.namelessSnapshots(ctx, sandboxID, append(known, id)); len(twins) > 0 {
+			made.Untidy = fmt.Errorf("a try whose reply was lost may have left the snapshots %v; delete them unless they are someone else's", twins)
+		}
+	}
+	return made, nil
+}
+
+func (c *Client) namelessSnapshots(ctx context.Context, sandboxID string, except []string) (ids []string, err error) {
+	snapshots, err := Collect(c.Snapshots(ctx, SnapshotFilter{SandboxID: sandboxID}), 0)
+	for _, snapshot := range snapshots {
+		if len(snapshot.Names) == 0 && !slices.Contains(except, snapshot.Template()) {
+			ids = append(ids, snapshot.Template())
+		}
+	}
+	return ids, err
+}
+
+func leftBehind(snapshot string, cleanUpErr error) error {
+	if cleanUpErr == nil {
+		return nil
+	}
+	return fmt.Errorf("the unfinished snapshot %s remains, so import or delete it: %w", snapshot, cleanUpErr)
+}

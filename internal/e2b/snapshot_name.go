@@ -1,0 +1,119 @@
+package e2b
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+// pendingTagPrefix starts the tag that a named snapshot has until the name proves to be its own.
+const pendingTagPrefix = "tf-snapshot-"
+
+// CheckSnapshotName gives an ExistsError if a snapshot or a template has the name.
+func (c *Client) CheckSnapshotName(ctx context.Context, name string) error {
+	id, err := c.ResolveTemplate(ctx, name)
+	if HasStatus(err, http.StatusForbidden, "access to this template") {
+		return &ExistsError{Kind: "public template", Name: name}
+	}
+	if err != nil {
+		return IgnoreNotFound(err)
+	}
+	return c.snapshotNameTaken(ctx, name, id)
+}
+
+func (c *Client) snapshotNameTaken(ctx context.Context, name, holderID string) error {
+	holder, err := c.Template(ctx, holderID)
+	if err != nil {
+		return err
+	}
+	isSnapshot, err := c.IsSnapshot(ctx, holder.Template)
+	switch {
+	case err != nil:
+		return err
+	case isSnapshot:
+		return &ExistsError{"snapshot", name, holderID}
+	}
+	return &ExistsError{"template", name, holderID}
+}
+
+// pendingSnapshot is a named snapshot under a tag of its own. E2B adds a snapshot to whichever template
+// has the name; that way, losing a race for the name changes nothing that anyone launches.
+type pendingSnapshot struct {
+	*Client
+	name, tag string
+}
+
+func (c *Client) takeNamedSnapshot(ctx context.Context, sandboxID, name string) (Snapshot, error) {
+	pending := pendingSnapshot{c, name, pendingTagPrefix + strings.ToLower(rand.Text())}
+	tagged := name + ":" + pending.tag
+	listed, err := createOnce(ctx, c,
+		func(ctx context.Context) (ListedSnapshot, error) { return c.postSnapshot(ctx, sandboxID, tagged) },
+		func(ctx context.Context) (ListedSnapshot, bool, error) {
+			id, err := c.ResolveTemplate(ctx, tagged)
+			if err != nil {
+				return ListedSnapshot{}, false, IgnoreNotFound(err)
+			}
+			template, err := c.Template(ctx, id)
+			return ListedSnapshot{Label: template.FullName(name)}, true, err
+		})
+	if err != nil {
+		return Snapshot{}, err
+	}
+
+	ctx, cancel := WithGrace(ctx)
+	defer cancel()
+	ref, isOurs, err := pending.inspect(ctx)
+	if err == nil && !isOurs {
+		err = c.snapshotNameTaken(ctx, name, ref.TemplateID)
+	}
+	if err == nil {
+		err = c.AssignTags(ctx, ref.TemplateID, ref.BuildID, []string{DefaultTag})
+	}
+	if err != nil {
+		return Snapshot{}, errors.Join(err, leftBehind(tagged, pending.withdraw(ctx)))
+	}
+	made := Snapshot{BuildRef: ref, FullName: listed.Template()}
+	if err := c.DeleteTags(ctx, ref.TemplateID, []string{pending.tag}); err != nil {
+		made.Untidy = fmt.Errorf("the spare tag %s remains: %w", pending.tag, err)
+	}
+	return made, nil
+}
+
+// inspect finds the snapshot's build, and whether nobody else has a claim to its template.
+func (p pendingSnapshot) inspect(ctx context.Context) (ref BuildRef, isOurs bool, err error) {
+	if ref.TemplateID, err = p.ResolveTemplate(ctx, p.name); err != nil {
+		return ref, false, err
+	}
+	tags, err := p.Tags(ctx, ref.TemplateID)
+	if ref.BuildID = tags[p.tag]; ref.BuildID == "" {
+		return ref, false, err
+	}
+	contested := false
+	for tag, buildID := range tags {
+		if buildID != ref.BuildID && !strings.HasPrefix(tag, pendingTagPrefix) {
+			return ref, false, nil
+		}
+		contested = contested || buildID != ref.BuildID
+	}
+	if !contested {
+		return ref, true, nil
+	}
+	// Of several pending snapshots, the first keeps the name.
+	template, err := p.Template(ctx, ref.TemplateID)
+	return ref, len(template.Builds) > 0 && template.Builds[len(template.Builds)-1].ID == ref.BuildID, err
+}
+
+// withdraw deletes the snapshot's own template, or else just its build, which goes with its only tag.
+func (p pendingSnapshot) withdraw(ctx context.Context) error {
+	ref, isOurs, err := p.inspect(ctx)
+	switch {
+	case err != nil:
+		return IgnoreNotFound(err)
+	case isOurs:
+		return p.DeleteTemplate(ctx, ref.TemplateID)
+	}
+	return p.DeleteTags(ctx, ref.TemplateID, []string{p.tag})
+}

@@ -1,0 +1,69 @@
+package e2b
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// ListedSnapshot is what E2B says of a snapshot. A snapshot is a template that
+// the template list leaves out; the template routes read and delete it.
+type ListedSnapshot struct {
+	// Label is team/name:tag, or templateID:tag for a snapshot without a name.
+	Label string   `json:"snapshotID"`
+	Names []string `json:"names"`
+}
+
+func (s ListedSnapshot) identity() string { return s.Template() }
+
+// Template returns the snapshot's team/name, or its template ID if it has no name.
+func (s ListedSnapshot) Template() string {
+	template, _, _ := strings.Cut(s.Label, ":")
+	return template
+}
+
+// Tag returns the tag of the snapshot's newest build.
+func (s ListedSnapshot) Tag() string {
+	_, tag, _ := strings.Cut(s.Label, ":")
+	return tag
+}
+
+// SnapshotFilter narrows a list. Its zero value matches every snapshot.
+type SnapshotFilter struct {
+	SandboxID string
+	Name      string // or an ID
+}
+
+// Snapshots lists the team's snapshots, newest first.
+func (c *Client) Snapshots(ctx context.Context, filter SnapshotFilter) iter.Seq2[ListedSnapshot, error] {
+	query := url.Values{}
+	if filter.SandboxID != "" {
+		query.Set("sandboxID", filter.SandboxID)
+	}
+	if filter.Name != "" {
+		query.Set("name", filter.Name)
+	}
+	return items[ListedSnapshot](ctx, c, call{method: http.MethodGet, path: "/snapshots", query: query})
+}
+
+// SnapshotTemplateID returns the ID of a listed snapshot, which takes a call if it has a name.
+func (c *Client) SnapshotTemplateID(ctx context.Context, snapshot ListedSnapshot) (string, error) {
+	if len(snapshot.Names) == 0 {
+		return snapshot.Template(), nil
+	}
+	return c.ResolveTemplate(ctx, snapshot.Template())
+}
+
+// IsSnapshot tells a snapshot from an ordinary template, which only the snapshot list does.
+func (c *Client) IsSnapshot(ctx context.Context, template Template) (bool, error) {
+	for listed, err := range c.Snapshots(ctx, SnapshotFilter{Name: template.ID}) {
+		// A server that does not know the filter ignores it.
+		if err != nil || listed.Template() == template.ID || slices.Contains(template.Names, listed.Template()) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

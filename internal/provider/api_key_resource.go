@@ -1,0 +1,130 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var (
+	_ fullResource                    = (*apiKeyResource)(nil)
+	_ resource.ResourceWithModifyPlan = (*apiKeyResource)(nil)
+)
+
+var errNoAdminToken = errors.New("only the operator of a self-hosted E2B can manage API keys. " +
+	"Set admin_token and team_id in the provider block, or E2B_ADMIN_TOKEN and E2B_TEAM_ID")
+
+type apiKeyModel struct {
+	ID        types.String `tfsdk:"id"`
+	Name      types.String `tfsdk:"name"`
+	Key       types.String `tfsdk:"key"`
+	MaskedKey types.String `tfsdk:"masked_key"`
+	TeamID    types.String `tfsdk:"team_id"`
+	CreatedAt types.String `tfsdk:"created_at"`
+}
+
+func (m *apiKeyModel) observe(key e2b.APIKey, teamID string) {
+	m.ID, m.TeamID = types.StringValue(key.ID), types.StringValue(teamID)
+	m.MaskedKey, m.CreatedAt = types.StringValue(key.Masked()), timestamp(key.CreatedAt)
+}
+
+type apiKeyResource struct{ resourceBase }
+
+func newAPIKeyResource() resource.Resource { return &apiKeyResource{resourceNamed("e2b_api_key")} }
+
+func (*apiKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "An API key of the provider's team, for operators of a self-hosted E2B: it needs `admin_token` and `team_id`. " +
+			"E2B shows a key only once, so **the key is stored in state**. Replace the resource to rotate it.",
+		Attributes: map[string]schema.Attribute{
+			"name": schema.StringAttribute{
+				Required: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Label of the key. Keys may share one, as they do during `create_before_destroy`." + changeInPlace,
+			},
+
+			"id":         stableString("ID of the key."),
+			"key":        stableSecret("The key, which can do all that the team can. It is stored in state. Null after an import."),
+			"masked_key": stableString("The key's first and last characters, such as `e2b_0c...13e3`."),
+			"team_id":    stableString("ID of the team that the key belongs to."),
+			"created_at": stableString("When the key was made, in RFC 3339."),
+		},
+	}
+}
+
+func (r *apiKeyResource) ModifyPlan(_ context.Context, _ resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if r.api != nil && !r.api.HasAdminToken() {
+		resp.Diagnostics.Append(failure("e2b_api_key needs an admin token", errNoAdminToken))
+	}
+}
+
+func (r *apiKeyResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	applyCreate(ctx, &r.resourceBase, req, resp, func(plan *apiKeyModel) error {
+		key, err := r.api.CreateAPIKey(ctx, plan.Name.ValueString())
+		if key.Key == "" {
+			return err
+		}
+		if err != nil {
+			resp.Diagnostics.Append(asWarning(failure("The API key was made, but not tidied up", err),
+				"The key works and is in state. If it lacks its name, the next apply sets it."))
+		}
+		plan.Key = types.StringValue(key.Key)
+		plan.observe(key, r.api.TeamID())
+		return nil
+	})
+}
+
+func (r *apiKeyResource) find(ctx context.Context, idOrName string) (e2b.APIKey, error) {
+	if !r.api.HasAdminToken() {
+		return e2b.APIKey{}, errNoAdminToken
+	}
+	return r.api.FindAPIKey(ctx, idOrName)
+}
+
+// checkTeam keeps another team's key, which E2B does not find, from passing for a revoked one.
+func (r *apiKeyResource) checkTeam(state apiKeyModel) error {
+	if state.TeamID.IsNull() || state.TeamID.ValueString() == r.api.TeamID() {
+		return nil
+	}
+	return fmt.Errorf("API key %s belongs to team %s, and the provider's team_id is now %q. Destroy the key with the old team_id first",
+		state.Name, state.TeamID, r.api.TeamID())
+}
+
+func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	refresh(ctx, &r.resourceBase, req, resp, func(state *apiKeyModel) error {
+		key, err := r.find(ctx, state.ID.ValueString())
+		if elsewhere := r.checkTeam(*state); elsewhere != nil && errors.Is(err, e2b.ErrNotFound) {
+			return elsewhere
+		}
+		state.Name = types.StringValue(key.Name)
+		state.observe(key, r.api.TeamID())
+		return err
+	})
+}
+
+func (r *apiKeyResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *apiKeyModel, _ apiKeyModel) error {
+		return r.api.RenameAPIKey(ctx, plan.ID.ValueString(), plan.Name.ValueString())
+	})
+}
+
+func (r *apiKeyResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	applyDelete(ctx, &r.resourceBase, req, resp, func(state apiKeyModel) error {
+		if err := r.checkTeam(state); err != nil {
+			return err
+		}
+		return r.api.DeleteAPIKey(ctx, state.ID.ValueString())
+	})
+}
+
+func (r *apiKeyResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.importResolved(ctx, req, resp, func(idOrName string) (string, error) {
+		key, err := r.find(ctx, idOrName)
+		return key.ID, err
+	})
+}

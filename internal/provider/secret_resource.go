@@ -1,0 +1,162 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var (
+	_ fullResource                        = (*secretResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*secretResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*secretResource)(nil)
+)
+
+var secretName = stringCheck{"secret name", func(name string) error {
+	if strings.HasPrefix(name, e2b.SecretIDPrefix) {
+		return errors.New("E2B keeps the prefix " + e2b.SecretIDPrefix + " for IDs. Choose another name")
+	}
+	return checkSpelling(name, notInName, "lower-case letters, digits, - and _")
+}}
+
+type secretModel struct {
+	ID             types.String `tfsdk:"id"`
+	Name           types.String `tfsdk:"name"`
+	Value          types.String `tfsdk:"value_wo"`
+	ValueVersion   types.Int64  `tfsdk:"value_wo_version"`
+	Metadata       types.Map    `tfsdk:"metadata"`
+	Placeholder    types.String `tfsdk:"placeholder"`
+	CurrentVersion types.Int64  `tfsdk:"current_version"`
+	CreatedAt      types.String `tfsdk:"created_at"`
+	UpdatedAt      types.String `tfsdk:"updated_at"`
+}
+
+func (m *secretModel) observe(secret e2b.Secret) {
+	m.ID, m.Name, m.Placeholder = types.StringValue(secret.ID), types.StringValue(secret.Name), types.StringValue(e2b.SecretPlaceholder(secret.Name))
+	m.CurrentVersion, m.CreatedAt, m.UpdatedAt = types.Int64Value(secret.Version), timestamp(secret.CreatedAt), timestamp(secret.UpdatedAt)
+}
+
+type secretResource struct{ resourceBase }
+
+func newSecretResource() resource.Resource { return &secretResource{resourceNamed("e2b_secret")} }
+
+func (*secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A secret that E2B puts into the headers of a sandbox's outbound requests, so that the code inside never holds it. " +
+			"Neither state nor a plan stores the value. A version that someone else writes is drift, and the next apply writes this value again.",
+		Attributes: map[string]schema.Attribute{
+			"name": fixedString(secretName, "Name within the team: lower-case letters, digits, `-` and `_`."),
+			"value_wo": schema.StringAttribute{
+				Required: true, WriteOnly: true, Sensitive: true,
+				Validators: append(nonBlank.alone(), stringvalidator.LengthAtMost(64<<10)),
+				MarkdownDescription: "The value, of up to 64 KiB. Pass an ephemeral value, since a saved plan holds the configuration and ordinary variables. " +
+					"A change does nothing until `value_wo_version` or `metadata` changes.",
+			},
+			"value_wo_version": schema.Int64Attribute{
+				Required: true,
+				MarkdownDescription: "Any number. A change writes `value_wo` in place, as does the first apply after an import. " +
+					"Put it in `ignore_changes` to let something else rotate the secret.",
+			},
+			"metadata": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: metadataKey.asKeys(),
+				MarkdownDescription: "Up to 32 labels, which are not secret. Default: none. A change applies in place, and E2B needs `value_wo` written with it.",
+			},
+
+			"id": stableString("ID of the secret."),
+			"placeholder": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "What stands for the value in a sandbox's `request_headers`. A plan knows it.",
+			},
+			"current_version": schema.Int64Attribute{Computed: true, MarkdownDescription: "E2B's number for the newest value, which every write raises."},
+			"created_at":      stableString("When the secret was made, in RFC 3339."),
+			"updated_at":      schema.StringAttribute{Computed: true, MarkdownDescription: "When the newest value was written, in RFC 3339."},
+		},
+	}
+}
+
+func (*secretResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	var metadata types.Map
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("metadata"), &metadata)...)
+	if err := e2b.CheckSecretMetadata(stringMapOf(metadata)); err != nil {
+		resp.Diagnostics.AddAttributeError(path.Root("metadata"), "Invalid metadata", fmt.Sprintf("metadata: %v.", err))
+	}
+}
+
+func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.foreseeName(ctx, req, resp, (*e2b.Client).CheckSecretName)
+	var plan secretModel
+	if req.Plan.Raw.IsNull() || failed(&resp.Diagnostics, req.Plan.Get(ctx, &plan)) || plan.Name.IsUnknown() {
+		return
+	}
+	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("placeholder"), e2b.SecretPlaceholder(plan.Name.ValueString()))...)
+}
+
+func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	applyCreate(ctx, &r.resourceBase, req, resp, func(plan *secretModel) error {
+		value, err := writeOnlyString(ctx, req.Config, "value_wo")
+		if err != nil {
+			return err
+		}
+		secret, err := r.api.CreateSecret(ctx, plan.Name.ValueString(), value, stringMapOf(plan.Metadata))
+		plan.observe(secret)
+		return err
+	})
+}
+
+// Read forgets value_wo_version when the value is no longer ours, so that the plan writes it again.
+func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	refresh(ctx, &r.resourceBase, req, resp, func(state *secretModel) error {
+		secret, err := r.api.Secret(ctx, state.ID.ValueString())
+		if err != nil {
+			return err
+		}
+		if written := state.CurrentVersion.ValueInt64(); secret.Version != written && !state.ValueVersion.IsNull() {
+			state.ValueVersion = types.Int64Null()
+			resp.Diagnostics.AddWarning("The secret has a newer version", fmt.Sprintf(
+				"Secret %q is at version %d, and the last write that state knows of gave version %d. "+
+					"An apply writes value_wo over it, unless value_wo_version is in ignore_changes.", secret.Name, secret.Version, written))
+		}
+		if seen := stringMapOrNull(secret.UserMetadata()); !sameEntries(ctx, state.Metadata, seen) {
+			state.Metadata = seen
+		}
+		state.observe(secret)
+		return nil
+	})
+}
+
+func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *secretModel, prior secretModel) error {
+		if plan.ValueVersion.Equal(prior.ValueVersion) && sameEntries(ctx, plan.Metadata, prior.Metadata) {
+			plan.CurrentVersion, plan.UpdatedAt = prior.CurrentVersion, prior.UpdatedAt
+			return nil
+		}
+		value, err := writeOnlyString(ctx, req.Config, "value_wo")
+		if err != nil {
+			return err
+		}
+		secret, err := r.api.WriteSecret(ctx, plan.ID.ValueString(), value, stringMapOf(plan.Metadata))
+		plan.observe(secret)
+		return err
+	})
+}
+
+func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	applyDelete(ctx, &r.resourceBase, req, resp, func(state secretModel) error {
+		return r.api.DeleteSecret(ctx, state.ID.ValueString())
+	})
+}
+
+func (r *secretResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.importResolved(ctx, req, resp, func(idOrName string) (string, error) {
+		secret, err := r.api.Secret(ctx, idOrName)
+		return secret.ID, err
+	})
+}

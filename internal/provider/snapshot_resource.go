@@ -1,0 +1,141 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+const snapshotTimeLimit = timeLimit(20 * time.Minute)
+
+// newestAtImport is the newest build that an imported snapshot had. A later one is someone else's.
+const newestAtImport note[string] = "newest_build_at_import"
+
+var (
+	_ fullResource                    = (*snapshotResource)(nil)
+	_ resource.ResourceWithModifyPlan = (*snapshotResource)(nil)
+)
+
+type snapshotResource struct{ resourceBase }
+
+func newSnapshotResource() resource.Resource { return &snapshotResource{resourceNamed("e2b_snapshot")} }
+
+func (r *snapshotResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.foreseeName(ctx, req, resp, (*e2b.Client).CheckSnapshotName)
+	var plan, prior snapshotModel
+	if req.Plan.Raw.IsNull() || req.State.Raw.IsNull() || failed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
+		return
+	}
+	imported := prior.SandboxID.IsNull()
+	for _, argument := range unequal(map[string]bool{
+		"sandbox_id": imported || plan.SandboxID.Equal(prior.SandboxID),
+		"name":       imported && plan.Name.IsNull() || plan.Name.Equal(prior.Name),
+	}) {
+		resp.RequiresReplace.Append(path.Root(argument))
+	}
+	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("default_build_id"), prior.BuildID)...)
+}
+
+func (r *snapshotResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	applyCreate(ctx, &r.resourceBase, req, resp, func(plan *snapshotModel) error {
+		ctx, cancel := snapshotTimeLimit.bound(ctx, plan.Timeouts.Create)
+		defer cancel()
+		snapshot, err := r.api.CreateSnapshot(ctx, plan.SandboxID.ValueString(), plan.Name.ValueString())
+		if errors.Is(err, e2b.ErrNotFound) {
+			return blame(path.Root("sandbox_id"), fmt.Errorf("%w\n\nOnly a running or paused sandbox of this team can be the source", err))
+		}
+		if snapshot.Untidy != nil {
+			resp.Diagnostics.Append(asWarning(failure("The snapshot was taken, but not tidied up", snapshot.Untidy), "The snapshot works and is in state."))
+		}
+		plan.pin(snapshot.BuildRef, snapshot.FullName)
+		plan.DefaultBuildID = plan.BuildID
+		return err
+	})
+}
+
+// Read never looks at the source, which the snapshot does not need.
+func (r *snapshotResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	refresh(ctx, &r.resourceBase, req, resp, func(state *snapshotModel) error {
+		seen, err := builder.Builder{API: r.api}.Inspect(ctx, state.ID.ValueString(), state.BuildID.ValueString())
+		if err != nil {
+			return err
+		}
+		if seen.Build.ID == "" {
+			return fmt.Errorf("snapshot %s has no ready build %s, which happens when its last tag is deleted. Remove it from state with `state rm`", state.ID, state.BuildID)
+		}
+		fullName := seen.Template.FullName(state.Name.ValueString())
+		if importing := state.BuildID.IsNull(); importing {
+			if err := r.checkIsSnapshot(ctx, seen.Template.Template); err != nil {
+				return err
+			}
+			state.Name = stringOrNull(e2b.BareName(fullName))
+			resp.Diagnostics.Append(newestAtImport.set(ctx, resp.Private, seen.Template.Builds[0].ID)...)
+		}
+		state.pin(e2b.BuildRef{TemplateID: seen.Template.ID, BuildID: seen.Build.ID}, fullName)
+		state.DefaultBuildID = stringOrNull(seen.Tags[e2b.DefaultTag])
+		return nil
+	})
+}
+
+func (r *snapshotResource) checkIsSnapshot(ctx context.Context, template e2b.Template) error {
+	isSnapshot, err := r.api.IsSnapshot(ctx, template)
+	if err == nil && !isSnapshot {
+		return fmt.Errorf("%s is an ordinary template, not a snapshot, and was left alone. Manage it as an e2b_template", template.ID)
+	}
+	return err
+}
+
+func (r *snapshotResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *snapshotModel, prior snapshotModel) error {
+		if prior.DefaultBuildID.Equal(plan.BuildID) {
+			return nil
+		}
+		ctx, cancel := snapshotTimeLimit.bound(ctx, plan.Timeouts.Update)
+		defer cancel()
+		return r.api.AssignTags(ctx, plan.ID.ValueString(), plan.BuildID.ValueString(), []string{e2b.DefaultTag})
+	})
+}
+
+// Delete checks what it is about to delete, since E2B's route takes any template with all its builds.
+func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	applyDelete(ctx, &r.resourceBase, req, resp, func(state snapshotModel) error {
+		ctx, cancel := snapshotTimeLimit.bound(ctx, state.Timeouts.Delete)
+		defer cancel()
+		id, buildID := state.ID.ValueString(), state.BuildID.ValueString()
+		template, err := r.api.TemplateWithBuild(ctx, id, buildID)
+		if err != nil {
+			return e2b.IgnoreNotFound(err)
+		}
+		if err := r.checkIsSnapshot(ctx, template.Template); err != nil {
+			return err
+		}
+		if builds := template.Builds; len(builds) > 0 && builds[0].ID != buildID && builds[0].ID != newestAtImport.get(ctx, req.Private) {
+			return fmt.Errorf("someone else has added build %s to snapshot %s, and E2B would delete it too.\n\nNothing was deleted. "+
+				"Remove the snapshot from state with `state rm` to leave it to them, or import it again to take their build over", builds[0].ID, id)
+		}
+		if err = r.api.DeleteTemplate(ctx, id); e2b.IsTemplateInUse(err) {
+			resp.Diagnostics.Append(r.inUseFailure(ctx, id, err))
+			return nil
+		}
+		return err
+	})
+}
+
+// ImportState takes a name too, and the name:default and id:default that E2B's SDK gives.
+func (r *snapshotResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.importResolved(ctx, req, resp, func(reference string) (string, error) {
+		idOrName, tag, tagged := strings.Cut(reference, ":")
+		if tagged && tag != e2b.DefaultTag {
+			return "", fmt.Errorf("a snapshot is imported, and destroyed, with all its tags. Import %q", idOrName)
+		}
+		return r.api.ResolveTemplate(ctx, idOrName)
+	})
+}

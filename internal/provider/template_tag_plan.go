@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var (
+	taggedTemplate = stringCheck{"template", func(text string) error {
+		if strings.Contains(text, ":") || checkTemplateReference(text) != nil {
+			return errors.New(`write a template's ID or name without a tag or build ID, such as "analyst"`)
+		}
+		return nil
+	}}
+	taggedBuild = stringCheck{"build ID", func(text string) error {
+		if id, err := uuid.Parse(text); err != nil || id.String() != text {
+			return errors.New("it must be a UUID in lower case, such as the build_id of an e2b_template resource or data source")
+		}
+		return nil
+	}}
+)
+
+func (*templateTagResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A tag that points at one build of a template, so that one pipeline can build and another promote. " +
+			"Keep the tag out of that `e2b_template`'s `tags`, or the two move it back and forth.\n\n" +
+			"E2B loses a build for good with the last tag that it has or had. So a destroy refuses to delete the only tag of `build_id`, " +
+			"but earlier builds that never had another tag go with it. A destroy leaves in place a tag that someone else has moved, and `default`, which E2B cannot delete.",
+		Attributes: map[string]schema.Attribute{
+			"template": schema.StringAttribute{
+				Required: true, Validators: taggedTemplate.alone(),
+				MarkdownDescription: "ID or name of one of the team's templates. A change to another template replaces the resource.",
+			},
+			"tag": fixedString(userTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. One that exists must be imported, except `default`."),
+			"build_id": schema.StringAttribute{
+				Required: true, Validators: taggedBuild.alone(),
+				MarkdownDescription: "ID of a ready build of the template. A change moves the tag in place, as does an apply after someone else has moved it.",
+			},
+			"force_destroy": forceDestroyFlag("Whether to delete the tag even if it is its build's only one, or someone else has moved it."),
+
+			"id":          stableString("`<template_id>:<tag>`, which launches whichever build has the tag."),
+			"template_id": stableString("ID of the template."),
+			"reference":   schema.StringAttribute{Computed: true, MarkdownDescription: "`<template_id>:<build_id>`, which launches exactly the build that was applied."},
+		},
+	}
+}
+
+func (r *templateTagResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	var plan, prior templateTagModel
+	if req.Plan.Raw.IsNull() || failed(diags, req.Plan.Get(ctx, &plan)) {
+		return
+	}
+	if req.State.Raw.IsNull() {
+		r.planCreate(ctx, plan, diags)
+		return
+	}
+	if failed(diags, req.State.Get(ctx, &prior)) {
+		return
+	}
+	if !plan.Template.Equal(prior.Template) && r.resolve(ctx, plan.Template, diags) != prior.TemplateID.ValueString() {
+		resp.RequiresReplace.Append(path.Root("template"))
+		return
+	}
+	if isKnown(plan.BuildID) {
+		diags.Append(resp.Plan.SetAttribute(ctx, path.Root("reference"), e2b.Reference(prior.TemplateID.ValueString(), plan.BuildID.ValueString()))...)
+	}
+	if !plan.BuildID.Equal(prior.BuildID) {
+		r.checkBuild(ctx, prior.TemplateID.ValueString(), plan.BuildID, diags)
+	}
+}
+
+func (r *templateTagResource) planCreate(ctx context.Context, plan templateTagModel, diags *diag.Diagnostics) {
+	templateID := r.resolve(ctx, plan.Template, diags)
+	if templateID == "" || !isKnown(plan.BuildID) {
+		return
+	}
+	r.checkBuild(ctx, templateID, plan.BuildID, diags)
+	if isKnown(plan.Tag) {
+		r.foresee(r.api.CheckTagName(ctx, templateID, plan.Tag.ValueString()), diags)
+	}
+}
+
+// resolve gives "" for a template that is not known yet, or that this apply may still make.
+func (r *templateTagResource) resolve(ctx context.Context, template types.String, diags *diag.Diagnostics) string {
+	if r.api == nil || !isKnown(template) {
+		return ""
+	}
+	id, err := r.api.OwnTemplateID(ctx, template.ValueString())
+	if err != nil {
+		diags.Append(failure("Cannot look up template "+template.String(), blame(path.Root("template"), err)))
+	}
+	return id
+}
+
+// checkBuild refuses a build that can never be tagged. One that is under way may be ready by the apply.
+func (r *templateTagResource) checkBuild(ctx context.Context, templateID string, buildID types.String, diags *diag.Diagnostics) {
+	if r.api == nil || !isKnown(buildID) {
+		return
+	}
+	template, err := r.api.TemplateWithBuild(ctx, templateID, buildID.ValueString())
+	if build, found := template.Build(buildID.ValueString()); err == nil && (!found || build.Status == e2b.BuildFailed) {
+		diags.Append(failure("Cannot tag this build", untaggable(templateID, buildID.ValueString())))
+	}
+}
+
+func untaggable(templateID, buildID string) error {
+	return blame(path.Root("build_id"), fmt.Errorf("template %s has no ready build %s: it is another template's, has failed or not finished, "+
+		"or was lost with its last tag. Give the ID of a ready build", templateID, buildID))
+}

@@ -1,0 +1,100 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var (
+	_ fullResource                    = (*volumeResource)(nil)
+	_ resource.ResourceWithModifyPlan = (*volumeResource)(nil)
+)
+
+var (
+	volumeNamePattern = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+	volumeName        = stringCheck{"volume name", func(name string) error {
+		if !volumeNamePattern.MatchString(name) {
+			return errors.New(`E2B takes only letters, digits, - and _, such as "survey-data"`)
+		}
+		return nil
+	}}
+)
+
+type volumeModel struct {
+	ID           types.String `tfsdk:"id"`
+	Name         types.String `tfsdk:"name"`
+	ForceDestroy types.Bool   `tfsdk:"force_destroy"`
+}
+
+type volumeResource struct{ resourceBase }
+
+func newVolumeResource() resource.Resource { return &volumeResource{resourceNamed("e2b_volume")} }
+
+func (*volumeResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Storage that outlives sandboxes, which mount it through `volume_mounts`. " +
+			"Destroying or replacing it deletes its data. Its content token is never stored.",
+		Attributes: map[string]schema.Attribute{
+			"name":          fixedString(volumeName, "Name within the team: letters, digits, `-` and `_`. Case counts."),
+			"force_destroy": forceDestroyFlag("Whether to delete the volume even while running or paused sandboxes mount it."),
+			"id":            stableString("ID of the volume."),
+		},
+	}
+}
+
+func (r *volumeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.foreseeName(ctx, req, resp, (*e2b.Client).CheckVolumeName)
+}
+
+func (r *volumeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	applyCreate(ctx, &r.resourceBase, req, resp, func(plan *volumeModel) error {
+		volume, err := r.api.CreateVolume(ctx, plan.Name.ValueString())
+		plan.ID = types.StringValue(volume.ID)
+		return err
+	})
+}
+
+func (r *volumeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	refresh(ctx, &r.resourceBase, req, resp, func(state *volumeModel) error {
+		volume, err := r.api.Volume(ctx, state.ID.ValueString())
+		state.Name, state.ForceDestroy = types.StringValue(volume.Name), types.BoolValue(state.ForceDestroy.ValueBool())
+		return err
+	})
+}
+
+// Update has only force_destroy to record.
+func (r *volumeResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	applyUpdate(ctx, &r.resourceBase, req, resp, func(*volumeModel, volumeModel) error { return nil })
+}
+
+// Delete looks for mounts itself, since E2B deletes a mounted volume without a word.
+func (r *volumeResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	applyDelete(ctx, &r.resourceBase, req, resp, func(state volumeModel) error {
+		if !state.ForceDestroy.ValueBool() {
+			mounting, err := r.api.SandboxesMounting(ctx, state.Name.ValueString())
+			if err != nil {
+				return fmt.Errorf("looking for sandboxes that mount volume %s: %w", state.Name, err)
+			}
+			if len(mounting) > 0 {
+				return fmt.Errorf("these sandboxes mount volume %s: %s.\n\nNothing was deleted. Kill them, or apply force_destroy = true, and destroy again",
+					state.Name, describeSandboxes(mounting))
+			}
+		}
+		return r.api.DeleteVolume(ctx, state.ID.ValueString())
+	})
+}
+
+func (r *volumeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.importResolved(ctx, req, resp, func(idOrName string) (string, error) {
+		volume, err := r.api.FindVolume(ctx, idOrName)
+		return volume.ID, err
+	})
+}

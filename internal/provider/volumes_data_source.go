@@ -1,0 +1,58 @@
+package provider
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+type volumeFacts struct {
+	ID   string `tfsdk:"id"`
+	Name string `tfsdk:"name"`
+}
+
+type volumesModel struct {
+	IDs     types.List    `tfsdk:"ids"`
+	Names   types.List    `tfsdk:"names"`
+	Volumes []volumeFacts `tfsdk:"volumes"`
+}
+
+type volumesDataSource struct{ dataSourceBase }
+
+func newVolumesDataSource() datasource.DataSource {
+	return &volumesDataSource{dataSourceNamed("e2b_volumes")}
+}
+
+func (*volumesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The team's volumes, in order of name.",
+		Attributes: dataAttributes{
+			"ids":   outStrings("IDs of the volumes."),
+			"names": outStrings("Their names."),
+			"volumes": outObjects("The volumes.", dataAttributes{
+				"id":   outString("ID of the volume."),
+				"name": outString("Its name, which a sandbox's `volume_mounts` takes."),
+			}),
+		},
+	}
+}
+
+func (d *volumesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	readData(ctx, &d.dataSourceBase, req, resp, func(m *volumesModel) error {
+		volumes, err := d.api.Volumes(ctx)
+		slices.SortFunc(volumes, func(a, b e2b.Volume) int { return strings.Compare(a.Name, b.Name) })
+		ids, names := make([]string, len(volumes)), make([]string, len(volumes))
+		m.Volumes = make([]volumeFacts, len(volumes))
+		for i, volume := range volumes {
+			ids[i], names[i], m.Volumes[i] = volume.ID, volume.Name, volumeFacts(volume)
+		}
+		m.IDs, m.Names = stringList(ids), stringList(names)
+		return err
+	})
+}

@@ -1,0 +1,149 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var (
+	_ fullResource                    = (*webhookResource)(nil)
+	_ resource.ResourceWithModifyPlan = (*webhookResource)(nil)
+)
+
+var (
+	webhookURL = stringCheck{"webhook URL", func(text string) error {
+		if target, err := url.Parse(text); err != nil || target.Hostname() == "" || target.Scheme != "https" && target.Scheme != "http" {
+			return errors.New(`it must be a whole HTTP or HTTPS URL, such as "https://audit.example.com/e2b"`)
+		}
+		return nil
+	}}
+	webhookEvent = stringCheck{"event type", func(event string) error {
+		if !slices.Contains(e2b.WebhookEvents, event) {
+			return errors.New("it must be one of " + strings.Join(e2b.WebhookEvents, ", "))
+		}
+		return nil
+	}}
+)
+
+type webhookModel struct {
+	ID            types.String `tfsdk:"id"`
+	Name          types.String `tfsdk:"name"`
+	URL           types.String `tfsdk:"url"`
+	Events        types.Set    `tfsdk:"events"`
+	Enabled       types.Bool   `tfsdk:"enabled"`
+	Secret        types.String `tfsdk:"signature_secret_wo"`
+	SecretVersion types.Int64  `tfsdk:"signature_secret_wo_version"`
+	CreatedAt     types.String `tfsdk:"created_at"`
+}
+
+func (m webhookModel) settings() e2b.WebhookSettings {
+	return e2b.WebhookSettings{Name: m.Name.ValueString(), URL: m.URL.ValueString(), Events: stringsOf(m.Events), Enabled: m.Enabled.ValueBool()}
+}
+
+type webhookResource struct{ resourceBase }
+
+func newWebhookResource() resource.Resource { return &webhookResource{resourceNamed("e2b_webhook")} }
+
+func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A URL that E2B calls on the lifecycle events of the team's sandboxes. The self-hosted server of August 2026 has no webhooks.",
+		Attributes: map[string]schema.Attribute{
+			"name": schema.StringAttribute{
+				Required: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Name of the webhook. A create refuses one that the team already has." + changeInPlace,
+			},
+			"url": schema.StringAttribute{
+				Required: true, Validators: webhookURL.alone(),
+				MarkdownDescription: "HTTP or HTTPS URL that receives the events. It is stored in state." + changeInPlace,
+			},
+			"events": schema.SetAttribute{
+				Required: true, ElementType: types.StringType, Validators: append(webhookEvent.inSet(), setvalidator.SizeAtLeast(1)),
+				MarkdownDescription: "One or more of `" + strings.Join(e2b.WebhookEvents, "`, `") + "`." + changeInPlace,
+			},
+			"enabled": schema.BoolAttribute{
+				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
+				MarkdownDescription: "Whether events are delivered. Default: `true`." + changeInPlace,
+			},
+			"signature_secret_wo": schema.StringAttribute{
+				Required: true, WriteOnly: true, Sensitive: true, Validators: nonBlank.alone(),
+				MarkdownDescription: "Secret behind each delivery's `e2b-signature` header; use 32 or more random characters. It is never stored, and E2B never " +
+					"returns it, so a change made elsewhere is not seen. A change does nothing until `signature_secret_wo_version` changes.",
+			},
+			"signature_secret_wo_version": schema.Int64Attribute{
+				Required:            true,
+				MarkdownDescription: "Any number. A change writes `signature_secret_wo` in place, as does the first apply after an import.",
+			},
+
+			"id":         stableString("ID of the webhook."),
+			"created_at": stableString("When the webhook was made, in RFC 3339."),
+		},
+	}
+}
+
+func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.foreseeName(ctx, req, resp, (*e2b.Client).CheckWebhookName)
+}
+
+func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	applyCreate(ctx, &r.resourceBase, req, resp, func(plan *webhookModel) error {
+		secret, err := writeOnlyString(ctx, req.Config, "signature_secret_wo")
+		if err != nil {
+			return err
+		}
+		webhook, err := r.api.CreateWebhook(ctx, plan.settings(), secret)
+		if webhook.ID == "" {
+			return err
+		}
+		if err != nil {
+			resp.Diagnostics.Append(asWarning(failure("The webhook was made, but not tidied up", err),
+				"A try whose reply was lost may have left a second webhook of this name. Delete it, or events arrive twice."))
+		}
+		plan.ID, plan.CreatedAt = types.StringValue(webhook.ID), timestamp(webhook.CreatedAt)
+		return nil
+	})
+}
+
+func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	refresh(ctx, &r.resourceBase, req, resp, func(state *webhookModel) error {
+		webhook, err := r.api.Webhook(ctx, state.ID.ValueString())
+		state.Name, state.URL, state.Events = types.StringValue(webhook.Name), types.StringValue(webhook.URL), stringSet(webhook.Events)
+		state.Enabled, state.CreatedAt = types.BoolValue(webhook.Enabled), timestamp(webhook.CreatedAt)
+		return err
+	})
+}
+
+func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *webhookModel, prior webhookModel) (err error) {
+		secret := ""
+		if !plan.SecretVersion.Equal(prior.SecretVersion) {
+			if secret, err = writeOnlyString(ctx, req.Config, "signature_secret_wo"); err != nil {
+				return err
+			}
+		}
+		return r.api.UpdateWebhook(ctx, plan.ID.ValueString(), plan.settings(), secret)
+	})
+}
+
+func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	applyDelete(ctx, &r.resourceBase, req, resp, func(state webhookModel) error {
+		return r.api.DeleteWebhook(ctx, state.ID.ValueString())
+	})
+}
+
+func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.importResolved(ctx, req, resp, func(idOrName string) (string, error) {
+		webhook, err := r.api.FindWebhook(ctx, idOrName)
+		return webhook.ID, err
+	})
+}
