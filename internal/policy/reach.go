@@ -1,0 +1,143 @@
+package policy
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	"go4.org/netipx"
+)
+
+// defaultResolver is what any domain opens, unless the sandbox names DNS servers of its own.
+const defaultResolver = "8.8.8.8"
+
+var (
+	everyAddress = addressesIn(AllTraffic)
+	zeroAddress  = netip.IPv4Unspecified()
+	// publicAddresses is all that rules can open.
+	publicAddresses = buildSet(func(b *netipx.IPSetBuilder) {
+		b.AddSet(everyAddress)
+		b.Remove(zeroAddress)
+		for _, blocked := range alwaysBlocked {
+			b.RemovePrefix(blocked)
+		}
+	})
+)
+
+// reach is where traffic can go: to its addresses on every port, and to its
+// domains on ports 80 and 443, at whichever address they resolve to.
+type reach struct {
+	addresses *netipx.IPSet
+	domains   []string
+}
+
+func (e Egress) reach() reach {
+	r := reach{addresses: e.listedAddresses()}
+	for _, entry := range e.Allow {
+		if IsDomain(entry) && canMatch(entry) {
+			r.domains = append(r.domains, strings.ToLower(entry))
+		}
+	}
+	// Even an entry that can never match counts as a domain here.
+	if slices.ContainsFunc(e.Allow, IsDomain) {
+		r.addresses = union(r.addresses, addressesIn(e.resolvers()...))
+	}
+	return r
+}
+
+// listedAddresses is what the two lists leave open, without the DNS servers that domains bring.
+func (e Egress) listedAddresses() *netipx.IPSet {
+	allowed := addressesIn(e.Allow...)
+	if e.NoInternet {
+		return allowed
+	}
+	return union(allowed, difference(everyAddress, addressesIn(e.Deny...)))
+}
+
+func (e Egress) resolvers() []string {
+	if e.DNSServers == nil {
+		return []string{defaultResolver}
+	}
+	return e.DNSServers
+}
+
+// canMatch is false only for what no host name can equal, such as a URL. A name that is merely odd may match.
+func canMatch(entry string) bool {
+	return entry == "*" || entry != "" && !strings.ContainsAny(strings.TrimPrefix(entry, "*."), "*/: ")
+}
+
+func (r reach) isEverywhere() bool { return isEmpty(difference(publicAddresses, r.addresses)) }
+
+// hasDomain needs a pattern, or every address: a domain may resolve into any range that is denied.
+func (r reach) hasDomain(pattern string) bool {
+	return slices.ContainsFunc(r.domains, func(own string) bool { return covers(own, pattern) }) || r.isEverywhere()
+}
+
+// covers reports whether outer matches every name that inner does. A wildcard leaves out its apex.
+func covers(outer, inner string) bool {
+	return outer == inner || outer == "*" || strings.HasPrefix(outer, "*.") && strings.HasSuffix(inner, outer[1:])
+}
+
+// common returns what all can reach, as far as E2B's rules can say it. Two
+// patterns either nest or share no name, so the narrower one is their intersection.
+func common(all []reach) reach {
+	addresses := everyAddress
+	var patterns []string
+	for _, r := range all {
+		addresses = intersection(addresses, r.addresses)
+		patterns = append(patterns, r.domains...)
+	}
+	for _, r := range all {
+		patterns = slices.DeleteFunc(patterns, func(pattern string) bool { return !r.hasDomain(pattern) })
+	}
+	return reach{addresses, widest(patterns)}
+}
+
+// widest sorts the patterns and drops those that another one covers.
+func widest(patterns []string) []string {
+	distinct := slices.Compact(slices.Sorted(slices.Values(patterns)))
+	return slices.DeleteFunc(slices.Clone(distinct), func(inner string) bool {
+		return slices.ContainsFunc(distinct, func(outer string) bool { return outer != inner && covers(outer, inner) })
+	})
+}
+
+// addressesIn passes over domains, and over IPv6, which E2B accepts and its firewall does not match.
+func addressesIn(entries ...string) *netipx.IPSet {
+	return buildSet(func(b *netipx.IPSetBuilder) {
+		for _, entry := range entries {
+			if prefix, ok := ParseRange(entry); ok && prefix.Addr().Is4() {
+				b.AddPrefix(prefix.Masked())
+			}
+		}
+	})
+}
+
+// entriesOf is the inverse of addressesIn.
+func entriesOf(addresses *netipx.IPSet) []string {
+	var entries []string
+	for _, prefix := range addresses.Prefixes() {
+		entries = append(entries, strings.TrimSuffix(prefix.String(), "/32"))
+	}
+	return entries
+}
+
+func union(a, b *netipx.IPSet) *netipx.IPSet {
+	return buildSet(func(set *netipx.IPSetBuilder) { set.AddSet(a); set.AddSet(b) })
+}
+
+func intersection(a, b *netipx.IPSet) *netipx.IPSet {
+	return buildSet(func(set *netipx.IPSetBuilder) { set.AddSet(a); set.Intersect(b) })
+}
+
+func difference(a, b *netipx.IPSet) *netipx.IPSet {
+	return buildSet(func(set *netipx.IPSetBuilder) { set.AddSet(a); set.RemoveSet(b) })
+}
+
+func isEmpty(addresses *netipx.IPSet) bool { return len(addresses.Ranges()) == 0 }
+
+func buildSet(fill func(*netipx.IPSetBuilder)) *netipx.IPSet {
+	var builder netipx.IPSetBuilder
+	fill(&builder)
+	set, _ := builder.IPSet() // It fails only on prefixes that did not parse.
+	return set
+}
