@@ -104,6 +104,7 @@ func (c *Client) exchange(ctx context.Context, call call) (reply, error) {
 	started := time.Now()
 
 	err = c.sendWithRetries(sender, req, call.unrepeatable, func(resp *http.Response) error {
+		c.readClock(resp.Header)
 		body, err := readBounded(resp.Body)
 		tflog.Debug(ctx, "E2B API call", map[string]any{
 			"method": call.method, "path": call.path, "status": resp.StatusCode, "elapsed": time.Since(started).String(),

@@ -45,6 +45,7 @@ type Client struct {
 
 	// lacksV2Sandboxes is learnt from the first v2 call that the server does not know.
 	lacksV2Sandboxes atomic.Bool
+	clock            atomic.Pointer[clockReading]
 }
 
 // New makes no call.

@@ -47,6 +47,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if answer == nil || fault.LoseReply {
 		panic(http.ErrAbortHandler) // Closes the connection, or resets an HTTP/2 stream.
 	}
+	s.mu.Lock()
+	w.Header().Set("Date", s.clock.now().Format(http.TimeFormat))
+	s.mu.Unlock()
 	answer.write(w)
 }
 

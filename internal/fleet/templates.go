@@ -1,0 +1,52 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
+)
+
+// resolveTemplates returns the policies with template IDs in place of names and references,
+// and the names that E2B does not know. A tag is dropped: no read tells which one a sandbox came from.
+func (s *sweep) resolveTemplates(ctx context.Context, policies []policy.Policy, sandboxes []e2b.ListedSandbox) (resolved []policy.Policy, unknown []string, err error) {
+	ids := map[string]string{}
+	for _, sandbox := range sandboxes {
+		ids[sandbox.TemplateID] = sandbox.TemplateID
+	}
+	for _, p := range policies {
+		p.Match.Templates = slices.Clone(p.Match.Templates)
+		for i, reference := range p.Match.Templates {
+			name, _, _ := strings.Cut(strings.ToLower(reference), ":")
+			if _, resolved := ids[name]; !resolved {
+				ids[name], err = s.templateID(ctx, name)
+				if errors.Is(err, e2b.ErrNotFound) {
+					unknown = append(unknown, name)
+				} else if err != nil {
+					return nil, nil, fmt.Errorf("looking up the template %q of the policy %q: %w", name, p.Name, err)
+				}
+			}
+			p.Match.Templates[i] = ids[name]
+		}
+		resolved = append(resolved, p)
+	}
+	return resolved, unknown, nil
+}
+
+// templateID gives "" for another team's template that no sandbox uses.
+func (s *sweep) templateID(ctx context.Context, name string) (string, error) {
+	id, err := s.api.ResolveTemplate(ctx, name)
+	if !e2b.HasStatus(err, http.StatusForbidden, "access") && !e2b.HasStatus(err, http.StatusBadRequest, "") {
+		return id, err
+	}
+	// The lookup refuses another team's public template, such as "base". The list's filter does not.
+	for sandbox, err := range s.api.Sandboxes(ctx, e2b.SandboxFilter{Template: name}) {
+		return sandbox.TemplateID, err
+	}
+	return "", nil
+}
