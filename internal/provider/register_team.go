@@ -2,4 +2,4 @@ package provider
 
 import "github.com/hashicorp/terraform-plugin-framework/resource"
 
-var teamResources = []func() resource.Resource{}
+var teamResources = []func() resource.Resource{newTeamSettingsResource}

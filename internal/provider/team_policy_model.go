@@ -1,0 +1,134 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
+)
+
+type sandboxPolicyModel struct {
+	Name              types.String `tfsdk:"name"`
+	Enforcement       types.String `tfsdk:"enforcement"`
+	MaxTimeoutSeconds types.Int64  `tfsdk:"max_timeout_seconds"`
+	MaxCPUCount       types.Int64  `tfsdk:"max_cpu_count"`
+	MaxMemoryMB       types.Int64  `tfsdk:"max_memory_mb"`
+	RequiredMetadata  types.Set    `tfsdk:"required_metadata"`
+	ExcludeSandboxIDs types.Set    `tfsdk:"exclude_sandbox_ids"`
+	Match             types.Object `tfsdk:"match"`
+	Network           types.Object `tfsdk:"network"`
+}
+
+type matchModel struct {
+	Templates types.Set `tfsdk:"templates"`
+	Metadata  types.Map `tfsdk:"metadata"`
+}
+
+type ceilingModel struct {
+	AllowOut            types.Set  `tfsdk:"allow_out"`
+	DenyOut             types.Set  `tfsdk:"deny_out"`
+	AllowUnlisted       types.Bool `tfsdk:"allow_unlisted"`
+	AllowInternetAccess types.Bool `tfsdk:"allow_internet_access"`
+	AllowPublicTraffic  types.Bool `tfsdk:"allow_public_traffic"`
+}
+
+func (m ceilingModel) intent() policy.Intent {
+	return networkModel{AllowOut: m.AllowOut, DenyOut: m.DenyOut, AllowUnlisted: m.AllowUnlisted}.intent()
+}
+
+// policyBlock is a sandbox_policy block with the blocks inside it read too.
+type policyBlock struct {
+	sandboxPolicyModel
+	match   matchModel
+	ceiling ceilingModel
+}
+
+func policyBlocks(ctx context.Context, list types.List, diags *diag.Diagnostics) []policyBlock {
+	var blocks []policyBlock
+	for _, element := range list.Elements() {
+		object, _ := element.(types.Object)
+		m := blockOf[sandboxPolicyModel](ctx, object, diags)
+		blocks = append(blocks, policyBlock{m, blockOf[matchModel](ctx, m.Match, diags), blockOf[ceilingModel](ctx, m.Network, diags)})
+	}
+	return blocks
+}
+
+func policiesOf(blocks []policyBlock) []policy.Policy {
+	policies := make([]policy.Policy, len(blocks))
+	for i, b := range blocks {
+		intent := b.ceiling.intent()
+		policies[i] = policy.Policy{
+			Name: b.Name.ValueString(), Enforcement: policy.Enforcement(b.Enforcement.ValueString()),
+			Match: policy.Match{
+				Templates: stringsOf(b.match.Templates), Metadata: stringMapOf(b.match.Metadata), ExcludedSandboxIDs: stringsOf(b.ExcludeSandboxIDs),
+			},
+			Ceiling:         policy.Egress{Allow: intent.Allow, Deny: intent.DenyOut(), NoInternet: isFalse(b.ceiling.AllowInternetAccess)},
+			NoPublicTraffic: isFalse(b.ceiling.AllowPublicTraffic), RequiredMetadata: stringsOf(b.RequiredMetadata),
+			MaxTimeoutSeconds: b.MaxTimeoutSeconds.ValueInt64(), MaxCPUCount: b.MaxCPUCount.ValueInt64(), MaxMemoryMB: b.MaxMemoryMB.ValueInt64(),
+		}
+	}
+	return policies
+}
+
+func isFalse(value types.Bool) bool { return value.Equal(types.BoolValue(false)) }
+
+// validatePolicies checks what no single argument shows.
+func validatePolicies(ctx context.Context, blocks []policyBlock, diags *diag.Diagnostics) {
+	for i, b := range blocks {
+		at := path.Root("sandbox_policy").AtListIndex(i)
+		if isKnown(b.Name) && slices.ContainsFunc(blocks[:i], func(earlier policyBlock) bool { return earlier.Name.Equal(b.Name) }) {
+			diags.AddAttributeError(at.AtName("name"), "Repeated policy name",
+				fmt.Sprintf("Two sandbox_policy blocks are named %s. Give each a name of its own.", b.Name))
+		}
+		if isKnown(b.Match) && b.match.Templates.IsNull() && !b.match.Metadata.IsUnknown() && len(b.match.Metadata.Elements()) == 0 {
+			diags.AddAttributeError(at.AtName("match"), "Empty match block",
+				"Set templates or metadata. For a policy that holds for every sandbox, leave the match block out.")
+		}
+		if fullyKnown(ctx, b.ceiling.AllowOut, b.ceiling.DenyOut, b.ceiling.AllowUnlisted) {
+			validateIntent(at.AtName("network"), b.ceiling.intent(), diags)
+		}
+	}
+}
+
+// sdkOptionsModel follows from the policies alone, so a plan knows it.
+type sdkOptionsModel struct {
+	JavaScript types.Map `tfsdk:"sdk_options"`
+	Python     types.Map `tfsdk:"sdk_options_python"`
+}
+
+func sdkOptionsOf(ctx context.Context, list types.List, diags *diag.Diagnostics) sdkOptionsModel {
+	blocks := policyBlocks(ctx, list, diags)
+	if list.IsUnknown() || slices.ContainsFunc(blocks, func(b policyBlock) bool { return !isKnown(b.Name) }) {
+		return sdkOptionsModel{types.MapUnknown(types.StringType), types.MapUnknown(types.StringType)}
+	}
+	policies := policiesOf(blocks)
+	javaScript, python := map[string]attr.Value{}, map[string]attr.Value{}
+	for i, p := range policies {
+		javaScript[p.Name], python[p.Name] = types.StringUnknown(), types.StringUnknown()
+		if optionsKnown(ctx, blocks, policies, i) {
+			options := p.Options(policies)
+			javaScript[p.Name], python[p.Name] = types.StringValue(options.JavaScript()), types.StringValue(options.Python())
+		}
+	}
+	return sdkOptionsModel{types.MapValueMust(types.StringType, javaScript), types.MapValueMust(types.StringType, python)}
+}
+
+// optionsKnown looks at the ith policy and at each that may enclose it. What is unknown in a match reads as left out, which only encloses more.
+func optionsKnown(ctx context.Context, blocks []policyBlock, policies []policy.Policy, i int) bool {
+	for j, b := range blocks {
+		if j != i && !policies[j].Match.Encloses(policies[i].Match) {
+			continue
+		}
+		mayEnclose := j != i && b.match.Templates.IsUnknown()
+		if mayEnclose || b.Match.IsUnknown() || !fullyKnown(ctx, b.match.Metadata, b.Network, b.MaxTimeoutSeconds) {
+			return false
+		}
+	}
+	return true
+}

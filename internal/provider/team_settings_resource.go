@@ -1,0 +1,147 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/fleet"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
+)
+
+// teamSettingsID is fixed: the credentials pick the team, and an API key does not reveal its ID.
+const teamSettingsID = "team"
+
+const fleetMemory note[*fleet.Memory] = "failed_repairs"
+
+var (
+	_ fullResource                        = (*teamSettingsResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*teamSettingsResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*teamSettingsResource)(nil)
+)
+
+type teamSettingsResource struct{ resourceBase }
+
+func newTeamSettingsResource() resource.Resource {
+	return &teamSettingsResource{resourceNamed("e2b_team_settings")}
+}
+
+func (*teamSettingsResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	var policies types.List
+	if !failed(&resp.Diagnostics, req.Config.GetAttribute(ctx, path.Root("sandbox_policy"), &policies)) {
+		validatePolicies(ctx, policyBlocks(ctx, policies, &resp.Diagnostics), &resp.Diagnostics)
+	}
+}
+
+// ModifyPlan goes by what the refresh recorded, never by a look of its own:
+// Terraform plans again during the apply, and must get the same plan from a fleet that has changed.
+func (r *teamSettingsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	var plan, prior teamSettingsModel
+	if req.Plan.Raw.IsNull() || failed(diags, req.Plan.Get(ctx, &plan)) {
+		return
+	}
+	if !req.State.Raw.IsNull() && failed(diags, req.State.Get(ctx, &prior)) {
+		return
+	}
+	if req.Plan.Raw.Equal(req.State.Raw) && prior.MendableCount.ValueInt64() == 0 {
+		return
+	}
+	plan.ID, plan.sdkOptionsModel = types.StringValue(teamSettingsID), sdkOptionsOf(ctx, plan.Policies, diags)
+	plan.forgetFindings()
+	diags.Append(resp.Plan.Set(ctx, &plan)...)
+
+	if r.api != nil && len(plan.Policies.Elements()) > 0 && !plan.Policies.Equal(prior.Policies) {
+		r.preview(ctx, plan.Policies, recall(ctx, req.Private), diags)
+	}
+}
+
+// preview shows what new policies would do, since the refresh knew only the old ones.
+func (r *teamSettingsResource) preview(ctx context.Context, policies types.List, memory fleet.Memory, diags *diag.Diagnostics) {
+	if !fullyKnown(ctx, policies) {
+		return
+	}
+	report, err := fleet.Audit(ctx, r.api, policiesOf(policyBlocks(ctx, policies, diags)), memory)
+	if err != nil {
+		diags.Append(asWarning(failure("Cannot preview the new policies", err), "The apply checks the sandboxes again."))
+		return
+	}
+	warnOfViolations("Before this apply, sandboxes break the planned policy %q", report, diags)
+}
+
+func (r *teamSettingsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	refresh(ctx, &r.resourceBase, req, resp, func(state *teamSettingsModel) error {
+		if id := state.ID.ValueString(); id != teamSettingsID {
+			return fmt.Errorf("there are no settings with the ID %q. Import %q, which stands for the team of the provider's credentials", id, teamSettingsID)
+		}
+		if state.Policies.IsNull() { // An import has none, since E2B stores none.
+			state.Policies = types.ListValueMust(state.Policies.ElementType(ctx), nil)
+		}
+		_, err := r.sweep(ctx, fleet.Audit, state, resp.Private, &resp.Diagnostics)
+		return err
+	})
+}
+
+// Create reports failed repairs as a warning. An error would taint the
+// resource, and its replacement would forget which rules may not be in force.
+func (r *teamSettingsResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	if failures := r.enforce(ctx, req.Plan, &resp.State, resp.Identity, resp.Private, &resp.Diagnostics); len(failures) > 0 {
+		resp.Diagnostics.Append(asWarning(repairFailure(failures), "The policy is saved, and the next apply tries again."))
+	}
+}
+
+func (r *teamSettingsResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	if failures := r.enforce(ctx, req.Plan, &resp.State, resp.Identity, resp.Private, &resp.Diagnostics); len(failures) > 0 {
+		resp.Diagnostics.Append(repairFailure(failures))
+	}
+}
+
+// Delete has nothing to do: E2B stores no policy, and mended sandboxes stay as they are.
+func (*teamSettingsResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {
+}
+
+// enforce saves the policy even when some repairs fail, and returns those failures.
+func (r *teamSettingsResource) enforce(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State, identity *tfsdk.ResourceIdentity, private privateState, diags *diag.Diagnostics) []error {
+	var m teamSettingsModel
+	if !r.connected(diags) || failed(diags, plan.Get(ctx, &m)) {
+		return nil
+	}
+	failures, err := r.sweep(ctx, fleet.Enforce, &m, private, diags)
+	if err != nil {
+		diags.Append(failure("Cannot check the team's sandboxes", err))
+		return nil
+	}
+	diags.Append(save(ctx, state, identity, &m)...)
+	return failures
+}
+
+// sweeper is fleet.Audit or fleet.Enforce.
+type sweeper func(context.Context, *e2b.Client, []policy.Policy, fleet.Memory) (fleet.Report, error)
+
+// sweep fills in all of the model that is computed, and warns of what it found.
+func (r *teamSettingsResource) sweep(ctx context.Context, run sweeper, m *teamSettingsModel, private privateState, diags *diag.Diagnostics) (failedRepairs []error, err error) {
+	report, err := run(ctx, r.api, policiesOf(policyBlocks(ctx, m.Policies, diags)), recall(ctx, private))
+	if err != nil {
+		return nil, err
+	}
+	diags.Append(fleetMemory.set(ctx, private, &report.Memory)...)
+	m.sdkOptionsModel, m.fleetModel, m.standingModel = sdkOptionsOf(ctx, m.Policies, diags), fleetModelOf(ctx, report, diags), readStanding(ctx, r.api, diags)
+
+	warnOfViolations("Sandboxes break the policy %q", report, diags)
+	warnOfUnknownTemplates(report, diags)
+	m.warnOfMaxima(report, diags)
+	return report.Failures, nil
+}
+
+func recall(ctx context.Context, private privateState) fleet.Memory {
+	if memory := fleetMemory.get(ctx, private); memory != nil {
+		return *memory
+	}
+	return nil
+}

@@ -1,0 +1,214 @@
+package provider_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/reference"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+const (
+	settings = "e2b_team_settings.this"
+	usgsOnly = `network { allow_out = ["*.usgs.gov"] }`
+)
+
+func teamSettings(arguments string) string {
+	return "resource \"e2b_team_settings\" \"this\" {\n" + arguments + "\n}\n"
+}
+
+func sandboxPolicy(name, enforcement, arguments string) string {
+	return fmt.Sprintf("sandbox_policy {\nname = %q\nenforcement = %q\n%s\n}\n", name, enforcement, arguments)
+}
+
+func stray(w *tftest.Workspace) string { return w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})[0] }
+
+func canReach(w *tftest.Workspace, id, host string, want bool) {
+	w.T.Helper()
+	sandbox, _ := w.Sim.Sandbox(id)
+	tftest.Equal(w.T, id+" can reach "+host, sandbox.CanReach(host, 443), want)
+}
+
+func wroteNothing(w *tftest.Workspace) {
+	w.T.Helper()
+	tftest.Equal(w.T, "made a write", slices.ContainsFunc(w.Sim.Requests(), simulator.Request.IsWrite), false)
+}
+
+func TestTeamSettingsAuditOnlyWarns(t *testing.T) {
+	w := onCloud(t).Config(teamSettings(`
+max_running_sandboxes = 20
+max_hourly_cost_usd   = 0.1
+sandbox_policy {
+  name              = "all"
+  required_metadata = ["owner"]
+  `+usgsOnly+`
+}`) + `
+check "policy" {
+  assert {
+    condition     = e2b_team_settings.this.violation_count == 0
+    error_message = "Some sandboxes are astray."
+  }
+}`)
+	tftest.Equal(t, "warnings for an empty team", slices.DeleteFunc(w.Apply().Warnings, func(summary string) bool {
+		return summary == "Check block assertion known after apply"
+	}), nil)
+
+	ids := slices.Sorted(slices.Values(w.Sim.SeedSandboxes(120, simulator.SandboxSeed{})))
+	w.TryApply().Succeeds().Does().Says(
+		`Sandboxes break the policy "all"`, "network: 120 sandboxes (audited only) "+ids[0]+" can reach the whole internet also "+ids[1], "and 115 more",
+		"The team runs 120 sandboxes", "an estimated $13.068 an hour", "Some sandboxes are astray.",
+	).Omits(ids[5])
+	tftest.Equal(t, "count", w.Attr(settings, "violation_count"), "240")
+	tftest.Equal(t, "the 100th", w.Attr(settings, "violations", "99"),
+		`{"detail":"lacks the metadata owner","policy":"all","rule":"required_metadata","sandbox_id":"`+ids[49]+`"}`)
+	tftest.Equal(t, "limits", w.Attr(settings, "limits")+w.Attr(settings, "blocked"), "nullnull")
+	w.Destroy()
+	wroteNothing(w)
+}
+
+func TestTeamSettingsMendInTheApplyThatSetsThem(t *testing.T) {
+	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
+		id := stray(w)
+		w.Config(teamSettings(sandboxPolicy("all", "repair", usgsOnly+"\nmax_timeout_seconds = 600\nmax_cpu_count = 1")))
+		w.Plan().Says(`break the planned policy "all"`, "an apply repairs this", id)
+		wroteNothing(w)
+
+		w.Apply().Says("max_cpu_count: 1 sandbox (cannot be changed once a sandbox has started)")
+		canReach(w, id, "example.com", false)
+		canReach(w, id, "www.usgs.gov", true)
+		tftest.Equal(t, "time left", theSandbox(w).EndAt.Sub(w.Sim.Now()) <= 10*time.Minute, true)
+		tftest.Equal(t, "count", w.Attr(settings, "violation_count"), "1")
+
+		w.Config(teamSettings(sandboxPolicy("all", "pause", `network { allow_out = ["api.usgs.gov"] }`+"\nmax_cpu_count = 1"))).Apply()
+		canReach(w, id, "www.usgs.gov", false)
+		tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
+		tftest.Equal(t, "running", w.Attr(settings, "running_sandboxes"), "0")
+	})
+}
+
+func TestTeamSettingsLeaveManagedSandboxesAlone(t *testing.T) {
+	w := onCloud(t).Config(sandbox("") + teamSettings("depends_on = [e2b_sandbox.box]\n"+sandboxPolicy("all", "pause", usgsOnly)))
+	w.Apply().Says("started by Terraform")
+	canReach(w, theSandbox(w).ID, "example.com", true)
+}
+
+func TestTeamSettingsSurviveAFleetThatChangesAfterThePlan(t *testing.T) {
+	w := onCloud(t).Config(teamSettings(sandboxPolicy("all", "repair", usgsOnly)) + `output "found" { value = e2b_team_settings.this.violations }`)
+	w.Apply()
+
+	ending, pausing := stray(w), stray(w)
+	w.Plan("-out=saved").Does("update " + settings)
+	meddle(w, http.MethodDelete, "/sandboxes/"+ending, "")
+	meddle(w, http.MethodPost, "/sandboxes/"+pausing+"/pause", "")
+	late := stray(w)
+	w.Apply("saved")
+	canReach(w, late, "example.com", false)
+	tftest.Equal(t, "reported", w.Attr(settings, "violations", "0", "sandbox_id"), pausing)
+
+	ending = stray(w)
+	w.Plan("-out=saved").Does("update " + settings)
+	meddle(w, http.MethodDelete, "/sandboxes/"+ending, "")
+	w.Apply("saved")
+}
+
+func TestTeamSettingsRememberAFailedRepair(t *testing.T) {
+	w := onSelfHosted(t).Config(`provider "e2b" { max_retries = 0 }` + "\n" + teamSettings(sandboxPolicy("all", "repair", usgsOnly)))
+	id := stray(w)
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, NodeFails: true, Times: 2})
+
+	w.TryApply().Succeeds().Says("Cannot mend every sandbox", "the next apply tries again")
+	w.TryApply().Does("update "+settings).Fails("sandbox "+id+": narrowing its egress", "may not be in force")
+	canReach(w, id, "example.com", true)
+	w.Apply().Does("update " + settings)
+	canReach(w, id, "example.com", false)
+
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteGetSandbox, Reply: simulator.ErrorReply(http.StatusInternalServerError, "no luck")})
+	w.Plan().Does().Says("unreadable: 1 sandbox", "no luck")
+}
+
+func TestTeamSettingsImportAndLimits(t *testing.T) {
+	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
+		w.Env["E2B_ADMIN_TOKEN"], w.Env["E2B_TEAM_ID"] = simulator.AdminToken, simulator.TeamID
+		w.Sim.SetStatus(simulator.TeamStatus{Blocked: true, BlockedReason: "unpaid"})
+		w.Config(teamSettings(""))
+		w.Run("import", "-no-color", settings, "acme").Fails(`Import "team"`)
+		w.Import(settings, "team")
+		tftest.Equal(t, "warnings", w.Plan().Does().Warnings, nil)
+		tftest.Equal(t, "calls that mint keys", len(w.Sim.Requests(simulator.RouteListTeams)), 0)
+
+		if strings.HasSuffix(t.Name(), simulator.SelfHosted.String()) {
+			tftest.Equal(t, "limits", w.Attr(settings, "limits")+w.Attr(settings, "blocked"), "nullnull")
+			return
+		}
+		tftest.Equal(t, "limit", w.Attr(settings, "limits", "concurrent_sandboxes"), "20")
+		tftest.Equal(t, "blocked", w.Attr(settings, "blocked")+" "+w.Attr(settings, "blocked_reason"), "true unpaid")
+	})
+}
+
+func TestTeamSettingsOptionsAreKnownAtPlan(t *testing.T) {
+	w := onCloud(t).Config(template(debian) + afterApply(`"late.example.com"`) + teamSettings(
+		sandboxPolicy("app", "repair", usgsOnly+"\nmatch { templates = [e2b_template.app.id, \"misspelt\"] }")+
+			sandboxPolicy("late", "repair", "network { allow_out = [terraform_data.late.output] }\nmatch { metadata = { late = true } }"),
+	) + `
+resource "terraform_data" "needs_known_keys" {
+  for_each = toset(jsondecode(e2b_team_settings.this.sdk_options["app"]).network.allowOut)
+}`)
+	w.Apply().Says("they match no sandbox: misspelt")
+	tftest.Equal(t, "options", w.Attr(settings, "sdk_options_python", "late"),
+		`{"metadata":{"late":"true"},"network":{"allow_out":["late.example.com"],"deny_out":["0.0.0.0/0"]}}`)
+}
+
+func TestTeamSettingsPlanWithAllElseUnknown(t *testing.T) {
+	w := onCloud(t)
+	id := stray(w)
+	w.Config(afterApply(fmt.Sprintf(`{ url = %q, names = ["a", "b"] }`, w.URL)) + `provider "e2b" { api_url = terraform_data.late.output.url }` + "\n" + teamSettings(`
+dynamic "sandbox_policy" {
+  for_each = terraform_data.late.output.names
+  content {
+    name        = sandbox_policy.value
+    enforcement = "repair"
+    network { allow_internet_access = false }
+  }
+}`)).Apply()
+	canReach(w, id, "example.com", false)
+}
+
+func TestTeamSettingsOptionsSatisfyTheRealSDK(t *testing.T) {
+	reference.RequireSDK(t)
+	t.Parallel()
+	for version, generation := range map[string]simulator.Generation{reference.SDKSelfHosted: simulator.SelfHosted, reference.SDKLatest: simulator.Cloud} {
+		t.Run(version, func(t *testing.T) {
+			w := tftest.New(t, simulator.Config{Generation: generation}).Config(teamSettings(
+				sandboxPolicy("all", "pause", "max_timeout_seconds = 7200\n"+network(`allow_out = ["*.gov", "192.0.2.0/24"]`+"\nallow_public_traffic = false")) +
+					sandboxPolicy("usgs", "pause", "max_timeout_seconds = 120\nmatch { metadata = { role = \"usgs\" } }\n"+usgsOnly) +
+					sandboxPolicy("offline", "pause", "match { metadata = { role = \"offline\" } }\nnetwork { allow_internet_access = false }")))
+			w.TryApply().Succeeds()
+
+			sdk := reference.SDK{Version: version, URL: w.URL, APIKey: simulator.APIKey, Env: []string{"OPTIONS=" + w.Attr(settings, "sdk_options")}}
+			sdk.Run(t, `for (const options of Object.values(JSON.parse(process.env.OPTIONS))) await Sandbox.create(JSON.parse(options));`)
+			w.TryApply().Succeeds().Does()
+			tftest.Equal(t, "running", w.Attr(settings, "running_sandboxes"), "3")
+			tftest.Equal(t, "violations", w.Attr(settings, "violations"), "[]")
+			for _, sandbox := range w.Sim.Sandboxes() {
+				canReach(w, sandbox.ID, "www.usgs.gov", sandbox.Metadata["role"] != "offline")
+			}
+		})
+	}
+}
+
+func TestTeamSettingsRefuseBadInput(t *testing.T) {
+	withRules := func(arguments string) string { return teamSettings(sandboxPolicy("a", "audit", arguments)) }
+	refuses(t, map[string]badInput{
+		"names":    bad(teamSettings(sandboxPolicy("a", "audit", "")+sandboxPolicy("a", "kill", "")), "Repeated policy name", `"kill"`),
+		"match":    bad(withRules("match {}"), "Empty match block"),
+		"no match": bad(withRules("match { templates = [] }\nmax_timeout_seconds = 0"), "templates", "max_timeout_seconds"),
+		"entries":  bad(withRules(network(`allow_out = ["https://a.com"]`+"\n"+`deny_out = ["b.com"]`)), `Write "a.com"`, "never a domain"),
+		"unlisted": bad(withRules(network(`allow_out = ["a.com"]`+"\nallow_unlisted = true")), "Domains need a closed allowlist"),
+		"misspelt": bad(withRules(network(`allow_outs = ["a.com"]`)), "Unsupported argument"),
+	})
+}

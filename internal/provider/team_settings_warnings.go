@@ -1,0 +1,101 @@
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/fleet"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
+)
+
+// mostNamedSandboxes keeps a warning short, however large the fleet.
+const mostNamedSandboxes = 5
+
+var remedyWords = map[policy.Remedy]string{
+	policy.WillRepair:      "an apply repairs this",
+	policy.WillPause:       "an apply pauses it",
+	policy.OnlyAudited:     "audited only",
+	policy.LeftUnread:      "left alone until it can be read",
+	policy.LeftPaused:      "left alone while paused",
+	policy.LeftToTerraform: "started by Terraform, so change its configuration",
+	policy.LeftBehindProxy: "left alone, since a repair would drop the proxy's password or certificate",
+	policy.LeftRefused:     "left alone until the next update",
+	policy.LeftFixed:       "cannot be changed once a sandbox has started",
+}
+
+// warnOfViolations gives one warning a policy. Its name goes in the summary, or Terraform would fold them into one.
+func warnOfViolations(summaryFormat string, report fleet.Report, diags *diag.Diagnostics) {
+	byPolicy := map[string][]policy.Violation{}
+	for _, v := range report.Violations {
+		byPolicy[v.Policy] = append(byPolicy[v.Policy], v)
+	}
+	for _, name := range slices.Sorted(maps.Keys(byPolicy)) {
+		detail := describeViolations(byPolicy[name])
+		if slices.ContainsFunc(byPolicy[name], func(v policy.Violation) bool { return v.Rule == policy.RuleUnreadable }) {
+			detail += "\n\nA read failed with: " + report.ReadFailure.Error()
+		}
+		diags.AddWarning(fmt.Sprintf(summaryFormat, name), detail)
+	}
+}
+
+// describeViolations gives a paragraph to each rule and remedy.
+func describeViolations(violations []policy.Violation) string {
+	type group struct {
+		rule   policy.Rule
+		remedy policy.Remedy
+	}
+	ids, example := map[group][]string{}, map[group]string{}
+	for _, v := range violations {
+		g := group{v.Rule, v.Remedy}
+		ids[g], example[g] = append(ids[g], v.SandboxID), cmp.Or(example[g], v.SandboxID+" "+v.Detail)
+	}
+	var paragraphs []string
+	for _, g := range slices.SortedFunc(maps.Keys(ids), func(a, b group) int { return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.remedy, b.remedy)) }) {
+		paragraph := fmt.Sprintf("%s: %s (%s)\n  %s", g.rule, countSandboxes(len(ids[g])), remedyWords[g.remedy], example[g])
+		if others := ids[g][1:]; len(others) > 0 {
+			paragraph += "\n  also " + someOf(others, mostNamedSandboxes-1)
+		}
+		paragraphs = append(paragraphs, paragraph)
+	}
+	return strings.Join(paragraphs, "\n")
+}
+
+func countSandboxes(count int) string {
+	if count == 1 {
+		return "1 sandbox"
+	}
+	return fmt.Sprintf("%d sandboxes", count)
+}
+
+func warnOfUnknownTemplates(report fleet.Report, diags *diag.Diagnostics) {
+	if len(report.UnknownTemplates) > 0 {
+		diags.AddAttributeWarning(path.Root("sandbox_policy"), "A policy names a template that does not exist", fmt.Sprintf(
+			"E2B knows none of these from match.templates, so they match no sandbox: %s. Check the spelling.", someOf(report.UnknownTemplates, 10)))
+	}
+}
+
+func (m teamSettingsModel) warnOfMaxima(report fleet.Report, diags *diag.Diagnostics) {
+	if most := m.MaxRunningSandboxes; isKnown(most) && report.Running > most.ValueInt64() {
+		diags.AddAttributeWarning(path.Root("max_running_sandboxes"), "Too many sandboxes are running", fmt.Sprintf(
+			"The team runs %s, and max_running_sandboxes is %d. Nothing is paused or killed for this.", countSandboxes(int(report.Running)), most.ValueInt64()))
+	}
+	if most := m.MaxHourlyCostUSD; isKnown(most) && report.HourlyCostUSD > most.ValueFloat64() {
+		diags.AddAttributeWarning(path.Root("max_hourly_cost_usd"), "The running sandboxes cost too much", fmt.Sprintf(
+			"They cost an estimated $%g an hour, and max_hourly_cost_usd is %g. Nothing is paused or killed for this.", report.HourlyCostUSD, most.ValueFloat64()))
+	}
+}
+
+func repairFailure(failures []error) diag.Diagnostic {
+	shown := slices.Clone(failures[:min(len(failures), mostNamedSandboxes)])
+	if rest := len(failures) - len(shown); rest > 0 {
+		shown = append(shown, fmt.Errorf("and %d more", rest))
+	}
+	return failure("Cannot mend every sandbox", errors.Join(shown...))
+}
