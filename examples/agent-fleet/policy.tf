@@ -1,0 +1,32 @@
+# Application code starts sandboxes from these templates too. Each plan checks them, and apply mends them.
+resource "e2b_team_settings" "this" {
+  max_running_sandboxes = 20
+  max_hourly_cost_usd   = 5
+
+  # With no match, this one sees every sandbox of the team, so it only warns.
+  sandbox_policy {
+    name              = "team"
+    required_metadata = ["owner"]
+  }
+
+  dynamic "sandbox_policy" {
+    for_each = local.agents
+
+    content {
+      name                = sandbox_policy.key
+      enforcement         = "repair"
+      max_timeout_seconds = 900
+
+      match { templates = [e2b_template.agent[sandbox_policy.key].id] }
+      network {
+        allow_out            = sandbox_policy.value.allow_out
+        allow_public_traffic = false
+      }
+    }
+  }
+}
+
+output "sdk_options" {
+  description = "By agent, the options with which Sandbox.create complies."
+  value       = e2b_team_settings.this.sdk_options
+}

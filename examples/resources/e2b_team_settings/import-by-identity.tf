@@ -1,0 +1,4 @@
+import {
+  to       = e2b_team_settings.this
+  identity = { id = "team" }
+}
