@@ -18,16 +18,27 @@ const topDirectory = "files"
 type Part struct {
 	Owner string
 	Layer *Layer
+
+	ownerOf func(*entry) string
 }
 
-// File reads a tree of one file and returns it as a layer in which it has the given name.
-func (t *Tree) File(ctx context.Context, name string) (*Layer, error) {
-	entries, err := t.read(ctx)
-	if err != nil {
+// Directories yields the path and mode of each directory that is the owner's.
+func (p Part) Directories(yield func(string, uint32) bool) {
+	for _, e := range p.Layer.entries {
+		if e.kind == kindDirectory && p.ownerOf(e) == p.Owner && !yield(e.path, e.mode) {
+			return
+		}
+	}
+}
+
+// File reads a file that was added under name, and returns it as a layer in which it is called newName.
+func (t *Tree) File(ctx context.Context, name, newName string) (*Layer, error) {
+	file := *t.entries[name]
+	if err := t.readEntry(ctx, newReader(), &file); err != nil {
 		return nil, err
 	}
-	entries[0].path = name
-	return newLayer("", entries), nil
+	file.path = newName
+	return newLayer("", []*entry{&file}), nil
 }
 
 // Parts reads the tree's files and returns the layers to copy, in order.
@@ -45,7 +56,7 @@ func (t *Tree) Parts(ctx context.Context, owner string, keepOwners bool) ([]Part
 		return owner
 	}
 	if !slices.ContainsFunc(entries, func(e *entry) bool { return ownerOf(e) != owner }) {
-		return []Part{{Owner: owner, Layer: newLayer(topDirectory, linkRepeats(entries))}}, nil
+		return []Part{{Owner: owner, Layer: newLayer(topDirectory, linkRepeats(entries)), ownerOf: ownerOf}}, nil
 	}
 	return t.split(entries, ownerOf)
 }
@@ -76,7 +87,7 @@ func (t *Tree) split(entries []*entry, ownerOf func(*entry) string) ([]Part, err
 	}
 	parts := make([]Part, len(owners))
 	for i, owner := range owners {
-		parts[i] = Part{Owner: owner, Layer: newLayer(topDirectory, linkRepeats(sorted(shares[i])))}
+		parts[i] = Part{Owner: owner, Layer: newLayer(topDirectory, linkRepeats(sorted(shares[i]))), ownerOf: ownerOf}
 	}
 	return parts, nil
 }

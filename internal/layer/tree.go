@@ -8,7 +8,7 @@ import (
 )
 
 // Tree is what one instruction puts into its destination. Add sources to it,
-// later ones replacing earlier files, then call File or Parts, once.
+// later ones replacing earlier files, then call File for each, or Parts once.
 type Tree struct {
 	chmod   Chmod
 	entries map[string]*entry

@@ -41,6 +41,14 @@ func parseAccount(text string) (account, error) {
 	return account{user: user, group: group}, nil
 }
 
+// orRoot fills in a user that is left out, as Docker does.
+func orRoot(text string) string {
+	if text == "" || text[0] == ':' {
+		return rootName + text
+	}
+	return text
+}
+
 func isNumber(text string) bool {
 	return text != "" && strings.Trim(text, "0123456789") == ""
 }
@@ -73,7 +81,7 @@ func (a account) login() (name, script string) {
 	return a.user, script + fmt.Sprintf("usermod -g %s %s", a.group, a.user)
 }
 
-// numericLogin gives an ID a name of its own, with the group and home that
+// numericLogin gives an ID a name of its own, with the groups and home that
 // Docker would use: those of the account that has the ID, else root's group and "/".
 func (a account) numericLogin() (name, script string) {
 	name = "uid" + a.user
@@ -87,12 +95,14 @@ func (a account) numericLogin() (name, script string) {
 	case a.group != "":
 		name, gid = name+"-"+a.group, field("group", a.group, 3)
 	}
-	if a.group == "" {
-		gid += "; gid=${gid:-0}"
+	groupsOption := ""
+	if a.group == "" { // with a group, Docker gives no supplementary ones
+		gid += fmt.Sprintf(`; gid=${gid:-0}; groups=$(id -G "%s" 2>/dev/null | tr ' ' ,)`, field("passwd", a.user, 1))
+		groupsOption = ` ${groups:+-G "$groups"}`
 	}
 	return name, fmt.Sprintf(
-		`getent passwd %[1]s >/dev/null || { gid=%[3]s; home=%[4]s; groupadd -o -g "$gid" %[1]s && useradd -o -l -M -u %[2]s -g %[1]s -d "${home:-/}" -s /bin/bash %[1]s; }`,
-		name, a.user, gid, field("passwd", a.user, 6))
+		`getent passwd %[1]s >/dev/null || { gid=%[3]s; home=%[4]s; groupadd -o -g "$gid" %[1]s && useradd -o -l -M -u %[2]s -g %[1]s%[5]s -d "${home:-/}" -s /bin/bash %[1]s; }`,
+		name, a.user, gid, field("passwd", a.user, 6), groupsOption)
 }
 
 // logIn readies an account for E2B, and returns it under the name that E2B knows.
@@ -116,23 +126,4 @@ func (c *compiler) setUser(text string) (err error) {
 		return err
 	}
 	return c.emit("USER", c.user.user)
-}
-
-var (
-	commandSeparator = regexp.MustCompile(`&&|[;\n]`)
-	// groupOption matches where "user" is a group's name and not an account's.
-	groupOption = regexp.MustCompile(`\s(-[gG]|--gid|--groups|--ingroup)\s+["']?user\b["']?`)
-	// createsDefaultUser matches a useradd or adduser whose first or last argument is "user".
-	createsDefaultUser = regexp.MustCompile(`\b(useradd|adduser)\s+(["']?user["']?\s+-|([^|]*\s)?["']?user["']?\s*($|[|)]|[0-9]?>))`)
-)
-
-// warnIfCreatesUser spares a command that has a guard or tolerates failure.
-func (c *compiler) warnIfCreatesUser(script string) {
-	for _, line := range commandSeparator.Split(script, -1) {
-		guarded := strings.Contains(line, "||") || strings.HasPrefix(strings.TrimSpace(line), "then ")
-		if !guarded && createsDefaultUser.MatchString(groupOption.ReplaceAllString(line, "")) {
-			c.warn(`The account "user" exists already`,
-				"E2B creates it before the first step, so creating it again fails the build. Remove the command, or guard it: id user || useradd user")
-		}
-	}
 }

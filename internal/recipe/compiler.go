@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/distribution/reference"
-
 	"github.com/e2b-tf/terraform-provider-e2b/internal/layer"
 )
 
@@ -31,7 +29,13 @@ type compiler struct {
 	workdir string // empty while E2B decides: the user's home, or the base template's
 	// directories are known to exist, and prepared scripts have run.
 	directories, prepared map[string]bool
+	// stamps holds the owner and mode of each directory that a step made.
+	stamps map[string]stamp
+	// workdirOrigin set the working directory, which a command may have removed since.
+	workdirOrigin  Origin
+	workdirRemoved bool
 
+	imageName    string         // of the base, without its tag
 	imageCommand []string       // the Dockerfile's ENTRYPOINT and CMD
 	context      *layer.Context // opened by files
 }
@@ -43,6 +47,7 @@ func newCompiler(spec Spec) *compiler {
 		user:        defaultAccount,
 		directories: map[string]bool{},
 		prepared:    map[string]bool{},
+		stamps:      map[string]stamp{},
 	}
 	maps.Copy(c.recipe.Env, spec.BaseEnv)
 	for _, directory := range standardDirectories {
@@ -51,24 +56,16 @@ func newCompiler(spec Spec) *compiler {
 	return c
 }
 
-func (c *compiler) setImage(image string) error {
-	if image == "scratch" {
-		return c.origin.problem("E2B cannot build from scratch",
-			"a sandbox needs a Linux distribution. Start from an image such as debian:stable-slim.")
-	}
-	if _, err := reference.ParseNormalizedNamed(image); err != nil {
-		return c.origin.problem("Invalid image name",
-			"an image is written [registry/]name[:tag][@digest], with the name in lower case. Check that each variable in it has a value; only an ARG before the first FROM counts.")
-	}
-	c.recipe.FromImage, c.recipe.baseOrigin = image, c.origin
-	return nil
-}
-
 func (c *compiler) emit(stepType string, args ...string) error {
 	return c.emitStep(Step{Type: stepType, Args: args})
 }
 
 func (c *compiler) emitStep(step Step) error {
+	if step.Type == "RUN" || step.Type == "COPY" {
+		if err := c.restoreWorkdir(); err != nil {
+			return err
+		}
+	}
 	if len(c.recipe.Steps) == maxSteps {
 		return c.origin.problem("Too many steps", "a template may have %d steps. Join some of them.", maxSteps)
 	}

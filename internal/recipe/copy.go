@@ -15,6 +15,9 @@ import (
 // standInName is the name in its archive of a file whose own E2B would misread.
 const standInName = "e2b-copied-file"
 
+// maxOverwrites is the most files that are taken to be meant for one name. Each costs a step.
+const maxOverwrites = 8
+
 // transfer gathers the files of one COPY, ADD, copy or content.
 type transfer struct {
 	destination string // as written
@@ -22,6 +25,9 @@ type transfer struct {
 	keepOwners  bool // of unpacked archives
 	chmod       layer.Chmod
 	tree        *layer.Tree
+	// mayOverwrite is Docker's rule that several files replace one another at a
+	// destination that is no directory.
+	mayOverwrite bool
 
 	files     []string // the names of the sources that are single files
 	hasFolder bool     // a source is a directory or an unpacked archive
@@ -83,24 +89,39 @@ func (c *compiler) copy(ctx context.Context, t *transfer) error {
 		c.warn(".git is copied into the template",
 			`it differs between clones and changes with each fetch, which rebuilds the template. Add "**/.git" to the ignore file or to ignore.`)
 	}
-	intoDirectory := namesDirectory(t.destination)
-	if t.hasFolder || len(t.files) > 1 || !isPlainName(t.files[0]) && (intoDirectory || c.directories[destination]) {
+	if t.needsTree(namesDirectory(t.destination) || c.directories[destination]) {
 		return c.copyTree(ctx, t, destination)
 	}
-	return c.copyFile(ctx, t, destination, intoDirectory)
+	for _, name := range t.files {
+		if err := c.copyFile(ctx, t, name, destination); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *transfer) needsTree(toKnownDirectory bool) bool {
+	switch {
+	case t.hasFolder:
+		return true
+	case len(t.files) == 1:
+		return toKnownDirectory && !isPlainName(t.files[0])
+	default:
+		return toKnownDirectory || !t.mayOverwrite || len(t.files) > maxOverwrites
+	}
 }
 
 // copyFile leaves it to E2B whether the destination is an existing directory,
 // since only the builder can know, and its rule for one file is Docker's.
-func (c *compiler) copyFile(ctx context.Context, t *transfer, destination string, intoDirectory bool) error {
-	name, parent, target := t.files[0], path.Dir(destination), destination
+func (c *compiler) copyFile(ctx context.Context, t *transfer, ownName, destination string) error {
+	name, parent, target := ownName, path.Dir(destination), destination
 	if !isPlainName(name) {
 		name = standInName
 	}
-	if intoDirectory {
+	if namesDirectory(t.destination) {
 		parent, target = destination, asDirectory(destination)
 	}
-	file, err := t.tree.File(ctx, name)
+	file, err := t.tree.File(ctx, ownName, name)
 	if err != nil {
 		return c.copyProblem("", err)
 	}
@@ -111,15 +132,15 @@ func (c *compiler) copyFile(ctx context.Context, t *transfer, destination string
 	if err := cmp.Or(c.createDirectory(parent, t.owner, defaultDirectoryMode), c.emitCopy(file, target, t.owner.owner(), mode)); err != nil {
 		return err
 	}
-	if name == t.files[0] {
+	if name == ownName {
 		return nil
 	}
-	rename := shell.Join([]string{"mv", "-f", "--", path.Join(destination, name), path.Join(destination, t.files[0])})
+	rename := shell.Join([]string{"mv", "-f", "--", path.Join(destination, name), path.Join(destination, ownName)})
 	return c.emit("RUN", fmt.Sprintf("[ ! -d %s ] || %s", shell.Quote(destination), rename), rootName)
 }
 
 // copyTree merges a directory, laid out as Docker would leave it, into the
-// destination. Modes travel in the archive, which spares existing directories.
+// destination. Modes travel in the archive.
 func (c *compiler) copyTree(ctx context.Context, t *transfer, destination string) error {
 	parts, err := t.tree.Parts(ctx, t.owner.owner(), t.keepOwners)
 	if err != nil {
@@ -132,19 +153,37 @@ func (c *compiler) copyTree(ctx context.Context, t *transfer, destination string
 	if err := c.createDirectory(destination, t.owner, mode); err != nil {
 		return err
 	}
-	var restore []string // what E2B's chown clears
+	var fixes []string
 	for _, part := range parts {
 		if err := c.emitCopy(part.Layer, asDirectory(destination), part.Owner, ""); err != nil {
 			return err
 		}
-		for name, bits := range part.Layer.SetIDFiles() {
-			restore = append(restore, fmt.Sprintf("chmod %04o -- %s", bits, shell.Quote(path.Join(destination, name))))
+		for name, bits := range part.Layer.SetIDFiles() { // E2B's chown clears these bits
+			fixes = append(fixes, fmt.Sprintf("chmod %04o -- %s", bits, shell.Quote(path.Join(destination, name))))
+		}
+		for name, bits := range part.Directories {
+			fixes = append(fixes, c.restamp(path.Join(destination, name), stamp{part.Owner, bits})...)
 		}
 	}
-	if len(restore) == 0 {
-		return nil
+	return c.runAll(fixes)
+}
+
+// runAll runs commands as root, in as few steps as their length allows.
+func (c *compiler) runAll(commands []string) error {
+	const separator = " && "
+	for len(commands) > 0 {
+		count, size := 1, len(commands[0])
+		for ; count < len(commands); count++ {
+			if size += len(separator) + len(commands[count]); size > maxTextSize {
+				break
+			}
+		}
+		if err := c.emit("RUN", strings.Join(commands[:count], separator), rootName); err != nil {
+			return err
+		}
+		commands = commands[count:]
 	}
-	return c.emit("RUN", strings.Join(restore, " && "), rootName)
+	return nil
 }
 
 func asDirectory(name string) string {
@@ -157,7 +196,7 @@ func (c *compiler) emitCopy(files *layer.Layer, destination, owner, mode string)
 		return c.emitStep(step)
 	}
 	// E2B pastes the working directory into its copy script unescaped, so step out of it.
-	return cmp.Or(c.emit("WORKDIR", "/"), c.emitStep(step), c.emit("WORKDIR", escapePath(c.workdir)))
+	return cmp.Or(c.restoreWorkdir(), c.emit("WORKDIR", "/"), c.emitStep(step), c.emit("WORKDIR", escapePath(c.workdir)))
 }
 
 // copyProblem names a source as it was written, before any variable was expanded.

@@ -4,6 +4,7 @@ package recipe_test
 
 import (
 	"archive/tar"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -20,6 +21,9 @@ func TestWhereFilesLand(t *testing.T) {
 		"COPY a /usr/local/bin":                                   {"/usr/local/bin/a < a"},
 		"COPY a /var/lib\nCOPY b /var/new":                        {"/var/lib/a < a", "/var/new < b"},
 		"COPY a b /usr/share":                                     {"/usr/share/a < a", "/usr/share/b < b"},
+		"COPY [ab] /app.jar":                                      {"/app.jar < b"},
+		"COPY d /o\nCOPY a b /o/e":                                {"/o/e/a < a", "/o/e/b < b", "/o/e/y.md < d/e/y.md", "/o/e/z.go < d/e/z.go", "/o/x.md < d/x.md"},
+		"ARG U G=7\nCOPY --chown=$U:$G a /o":                      {"/o < a root:7"},
 		"COPY a .\nCOPY b etc/":                                   {"/a < a", "/etc/b < b"},
 		"WORKDIR /w/x\nCOPY a ..\nCOPY b new/.":                   {"/w/a < a", "/w/x/new/b < b"},
 		"COPY a /o/f\nCOPY b /o/f":                                {"/o/f < b"},
@@ -56,6 +60,13 @@ func TestNewDirectoriesGoToTheOwner(t *testing.T) {
 			"RUN [ -e /opt/a ] || install -d -o 7 -g 7 -m 0755 /opt/a; [ -e /opt/a/b ] || install -d -o 7 -g 7 -m 0700 /opt/a/b | root",
 			"COPY files | /opt/a/b/ | 7:7",
 		},
+		"COPY a /opt/d/\nCOPY --chown=7 --chmod=750 . /opt\nCOPY --chown=7 --chmod=750 . /opt": {
+			"COPY a | /opt/d/ | root:root", "COPY files | /opt/ | 7:7", "RUN chown 7:7 -- /opt/d && chmod 0750 -- /opt/d | root", "COPY files | /opt/ | 7:7",
+		},
+		"COPY a /o/\nRUN rm -r /o\nCOPY --chown=7 a /o/": {
+			"COPY a | /o/ | root:root", "RUN /bin/sh -c 'rm -r /o'",
+			"RUN [ -e /o ] || install -d -o 7 -g 7 -m 0755 /o | root", "COPY a | /o/ | 7:7",
+		},
 		"COPY --chown=nobody a /opt/\nCOPY --chown=nobody a /etc/": {
 			`RUN getent group nobody >/dev/null || groupadd -o -g "$(id -g nobody)" nobody | root`,
 			"COPY a | /opt/ | nobody:nobody", "COPY a | /etc/ | nobody:nobody",
@@ -63,6 +74,16 @@ func TestNewDirectoriesGoToTheOwner(t *testing.T) {
 	} {
 		same(t, instructions, want, emitted(compile(t, recipe.Spec{DockerfileContent: from + instructions, Context: context})))
 	}
+}
+
+func TestManyDirectoriesChangeOwnerInFewSteps(t *testing.T) {
+	var names []string
+	for i := range 700 {
+		names = append(names, fmt.Sprintf("%0200d/a", i))
+	}
+	b := build(t, recipe.Spec{DockerfileContent: from + "COPY . /opt\nCOPY --chown=7 . /opt", Context: folder(t, names...)})
+	same(t, "steps", 2, len(b.runs))
+	same(t, "directories", len(names), strings.Count(b.runs[0].Command+b.runs[1].Command, "chown 7:7 -- /opt/"))
 }
 
 func TestAnOddNameSurvivesADirectoryThatOnlyTheBuilderKnows(t *testing.T) {

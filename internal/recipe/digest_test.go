@@ -44,7 +44,7 @@ func sample(t testing.TB, dockerfile string) recipe.Spec {
 
 func TestDigestIsFrozen(t *testing.T) {
 	r := compile(t, sample(t, sampleDockerfile))
-	if want := "3780b8ba022d822bd57ce361f75e3fac1c70716dd805272e26ffa972d58f3993"; r.Digest() != want {
+	if want := "b534ad4058ee934f7046903bc581964fb0411ea2dad6efe6f304f9fa4b013723"; r.Digest() != want {
 		t.Errorf("got %s, want %s: a change rebuilds every user's templates. The steps:\n%s", r.Digest(), want, strings.Join(emitted(r), "\n"))
 	}
 	same(t, "summary", lines{
@@ -56,7 +56,7 @@ func TestDigestIsFrozen(t *testing.T) {
 		"e2b.Dockerfile:7 (COPY) cbf602e9094c",
 		"e2b.Dockerfile:10 (RUN) e657d2af89d6",
 		"e2b.Dockerfile:13 (USER) fa71511d4b60",
-		"e2b.Dockerfile:14 (USER) 6e759245a053",
+		"e2b.Dockerfile:14 (USER) f69eb9bfb515",
 		"step 1 (apt) b2ae85d0911b",
 		"step 2 (pip) f0832262cd65",
 		"step 3 (npm) 58a93dda5027",
@@ -80,6 +80,7 @@ func TestWhatLeavesTheDigestAlone(t *testing.T) {
 	for change, spec := range map[string]recipe.Spec{
 		"another folder":              sample(t, sampleDockerfile),
 		"comments and labels":         sample(t, "# syntax=docker/dockerfile:1\n\n"+sampleDockerfile+"# end\nLABEL a=b"),
+		"check directives":            sample(t, "# check=error=true\n"+strings.ReplaceAll(sampleDockerfile, "USER", "# check=skip=all\nUSER")),
 		"CRLF and a BOM":              sample(t, "\uFEFF"+strings.ReplaceAll(sampleDockerfile, "\n", "\r\n")),
 		"case and spacing":            sample(t, strings.ReplaceAll(sampleDockerfile, "COPY ", "  copy \\\n\t")),
 		"inline, with uncopied files": inline,

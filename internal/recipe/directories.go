@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -47,6 +46,7 @@ func (c *compiler) resolve(name string) (string, error) {
 // createDirectory makes what is missing of directory for owner, as Docker does,
 // with mode on the last part. E2B would leave it all to root.
 func (c *compiler) createDirectory(directory string, owner account, mode uint32) error {
+	c.noteMade(directory, owner, mode)
 	var scripts []string
 	for missing := directory; path.IsAbs(missing) && !c.directories[missing]; missing = path.Dir(missing) {
 		if owner.owner() != rootAccount.owner() || mode != defaultDirectoryMode {
@@ -61,30 +61,47 @@ func (c *compiler) createDirectory(directory string, owner account, mode uint32)
 	return c.prepare(scripts...)
 }
 
-func (c *compiler) setWorkdir(name string) error {
-	directory, err := c.resolve(name)
-	if err != nil {
-		return err
+// stamp is a directory's owner, as "user:group", and its mode.
+type stamp struct {
+	owner string
+	mode  uint32
+}
+
+// noteMade records that what is missing of directory goes to owner, with mode on the last part.
+func (c *compiler) noteMade(directory string, owner account, mode uint32) {
+	for ; path.IsAbs(directory) && !c.directories[directory]; directory = path.Dir(directory) {
+		if _, made := c.stamps[directory]; !made {
+			c.stamps[directory] = stamp{owner.owner(), mode}
+		}
+		mode = defaultDirectoryMode
 	}
-	if c.spec.FromTemplate == "" {
-		directory = path.Join("/", directory) // E2B's rule while no working directory is set
+}
+
+// restamp returns the commands that give a copied directory its owner and mode,
+// if an earlier step made it with others. Docker changes them, and E2B does not.
+func (c *compiler) restamp(directory string, wanted stamp) (commands []string) {
+	earlier, made := c.stamps[directory]
+	c.stamps[directory] = wanted
+	if made && earlier.owner != wanted.owner {
+		commands = append(commands, shell.Join([]string{"chown", wanted.owner, "--", directory}))
 	}
-	if strings.TrimSpace(directory) != directory || !path.IsAbs(directory) && escapePath(directory) != directory {
-		return c.origin.problem("E2B cannot use this working directory",
-			"write it as an absolute path that does not end in white space.")
+	if made && earlier.mode != wanted.mode {
+		commands = append(commands, fmt.Sprintf("chmod %04o -- %s", wanted.mode, shell.Quote(directory)))
 	}
-	// E2B gives new directories to "name:name".
-	switch {
-	case c.user.groupOrOwn() != c.user.user:
-		err = c.createDirectory(directory, c.user, defaultDirectoryMode)
-	case !c.directories[directory]:
-		err = c.prepare(c.user.ownGroupScript())
+	return commands
+}
+
+// forgetDirectories drops what is known of those at or below a pattern's matches.
+func (c *compiler) forgetDirectories(pattern string) {
+	depth := strings.Count(pattern, "/")
+	for directory := range c.directories {
+		names := strings.SplitN(directory, "/", depth+2)
+		if gone, _ := path.Match(pattern, strings.Join(names[:min(len(names), depth+1)], "/")); gone && directory != "/" {
+			delete(c.directories, directory)
+			clear(c.prepared)
+			c.workdirRemoved = c.workdirRemoved || directory == c.workdir
+		}
 	}
-	if path.IsAbs(directory) {
-		c.workdir = directory
-		c.noteDirectory(directory)
-	}
-	return cmp.Or(err, c.emit("WORKDIR", escapePath(directory)))
 }
 
 func (c *compiler) warnIfTemporary(destination string) {

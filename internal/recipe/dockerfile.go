@@ -130,7 +130,7 @@ func (d *dockerfile) compileInstruction(ctx context.Context, command instruction
 			return err
 		}
 		d.hasUser = true
-		return d.setUser(cmp.Or(command.User, rootName))
+		return d.setUser(orRoot(command.User))
 	case *instructions.ShellCommand:
 		d.shell = command.Shell
 	case *instructions.CmdCommand:

@@ -86,7 +86,7 @@ func (d *dockerfile) expandTransfer(c *copyInstruction) (*transfer, error) {
 	if err := cmp.Or(chownErr, chmodErr, c.Expand(d.expand), c.ExpandRaw(d.expandHeredoc)); err != nil {
 		return nil, err
 	}
-	owner, err := parseAccount(cmp.Or(chown, rootName))
+	owner, err := parseAccount(orRoot(chown))
 	if err != nil {
 		return nil, d.origin.problem("Invalid --chown", "%v.", err)
 	}
@@ -94,7 +94,7 @@ func (d *dockerfile) expandTransfer(c *copyInstruction) (*transfer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.keepOwners = chown == ""
+	t.keepOwners, t.mayOverwrite = chown == "", true
 	return t, nil
 }
 

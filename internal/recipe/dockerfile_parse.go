@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
+	"github.com/moby/buildkit/frontend/dockerfile/linter"
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
 )
 
@@ -27,7 +28,8 @@ func parseDockerfile(spec Spec) (*parsedDockerfile, error) {
 	if err != nil {
 		return nil, syntaxProblem(atErrorLine(file, err), err)
 	}
-	stages, globalArgs, err := instructions.Parse(result.AST, nil)
+	// This linter reports nothing. Without one, BuildKit panics on a "# check=" comment.
+	stages, globalArgs, err := instructions.Parse(result.AST, linter.New(&linter.Config{}))
 	if err != nil {
 		return nil, syntaxProblem(atErrorLine(file, err), err)
 	}
@@ -37,11 +39,22 @@ func parseDockerfile(spec Spec) (*parsedDockerfile, error) {
 	return &parsedDockerfile{file: file, stages: stages, globalArgs: globalArgs, escape: result.EscapeToken}, nil
 }
 
+// Each of dockerfile and dockerfile_content is easily given what the other takes.
+var (
+	looksLikeText = regexp.MustCompile(`\n|^FROM \S`)
+	looksLikePath = regexp.MustCompile(`(?i)^\S*dockerfile\S*\s*$`)
+)
+
 func readDockerfile(spec Spec) (file Origin, text string, err error) {
-	if spec.DockerfilePath == "" {
+	switch {
+	case looksLikeText.MatchString(spec.DockerfilePath):
+		err = Origin{Attribute: "dockerfile"}.problem("The Dockerfile's text is given as its path", "give the file's path here, or its text in dockerfile_content.")
+	case looksLikePath.MatchString(spec.DockerfileContent):
+		err = Origin{Attribute: "dockerfile_content"}.problem("The Dockerfile's path is given as its text", "give the file's text here, or its path in dockerfile.")
+	case spec.DockerfilePath == "":
 		file = Origin{Attribute: "dockerfile_content", File: "dockerfile_content"}
 		text, err = normalizeText(file, "Dockerfile", []byte(spec.DockerfileContent))
-	} else {
+	default:
 		file = Origin{Attribute: "dockerfile", File: filepath.Base(spec.DockerfilePath)}
 		text, err = readText(file, "Dockerfile", spec.DockerfilePath)
 	}
@@ -88,7 +101,8 @@ var rewrites = []struct {
 	{regexp.MustCompile(`^failed to process "(\\.|[^"\\])*": `), ""},
 	{regexp.MustCompile(`(?s)^Syntax error - can't find = in .*`), "each word must be name=value; put quotes around a value with spaces"},
 	{regexp.MustCompile(`(?s)^(invalid pattern|internal lexing of heredoc).*`), "$1"},
-	{regexp.MustCompile(`(?s)^unknown instruction: \S*[^A-Za-z\s].*|^unknown instruction: \S{13}.*`), `unknown instruction; the line before may lack its "\"`},
+	{regexp.MustCompile(`^unknown instruction: (\S+) \(did you mean (\w+)\?\)$`), "unknown instruction $1; write $2, if that is what you meant"},
+	{regexp.MustCompile(`(?s)^unknown instruction: .*`), `unknown instruction; check its spelling, and that the line before does not lack its "\"`},
 	{regexp.MustCompile(`^unterminated heredoc`), "$0; end it with its marker alone on a line, with no spaces around it"},
 	{regexp.MustCompile(`^file with no instructions`), "$0; start it with a FROM that names the base image"},
 	{regexp.MustCompile(`^no build stage in current context`), "only ARG may come before the first FROM; add a FROM that names the base image"},

@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -28,18 +27,17 @@ func (d *dockerfile) compileRun(run *instructions.RunCommand) error {
 	if err := d.checkText(written); err != nil {
 		return err
 	}
-	d.warnIfCreatesUser(os.Expand(written, func(name string) string {
-		if d.scope[name] == defaultName {
-			return defaultName
-		}
-		return "other"
-	}))
-	if !isProgram {
-		return d.emit("RUN", command(d.runVariables(), d.argv(line)))
+	script := command(d.runVariables(), d.argv(line))
+	if isProgram {
+		// The kernel reads a "#!" line only from a file. E2B wipes /tmp in the end.
+		script = `script=$(mktemp) && printf %s ` + shell.Quote(written) + ` >"$script" && chmod +x "$script" && ` +
+			command(d.runVariables(), d.shell) + ` "$script"`
 	}
-	// The kernel reads a "#!" line only from a file. E2B wipes /tmp in the end.
-	return d.emit("RUN", `script=$(mktemp) && printf %s `+shell.Quote(written)+` >"$script" && chmod +x "$script" && `+
-		command(d.runVariables(), d.shell)+` "$script"`)
+	if err := d.emit("RUN", script); err != nil {
+		return err
+	}
+	d.inspectScript(written, d.scope)
+	return nil
 }
 
 // heredocScript returns the script of a RUN with heredocs, and whether it names its own interpreter.
@@ -61,7 +59,7 @@ func heredocScript(line instructions.ShellDependantCmdLine) (script string, isPr
 // checkRunFlags passes over cache mounts, and over --network=host and
 // --security, which ask for no more than a step has in its own VM.
 func (d *dockerfile) checkRunFlags(run *instructions.RunCommand) error {
-	if err := run.Expand(d.expand); err != nil {
+	if err := run.Expand(d.expandQuietly); err != nil {
 		return d.origin.problem("Invalid Dockerfile", "a --mount has an unknown key or a bad value. Check it against Docker's reference, or remove it.")
 	}
 	for _, mount := range instructions.GetMounts(run) {

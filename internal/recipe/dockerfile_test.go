@@ -68,6 +68,7 @@ func TestUserAndDirectory(t *testing.T) {
 		"USER app:app\nRUN a\nUSER 0:0":     {"app /", "root /home/user"},
 		"USER app:staff\nWORKDIR /w\nRUN a": {"app /w", "app /w"},
 		"USER 1001\nWORKDIR /w\nRUN a":      {"uid1001 /w", "uid1001 /w"},
+		"ARG U\nUSER $U:$U\nRUN a":          {"root /", "root /home/user"},
 		"ARG U\nUSER $U\nRUN a":             {"root /", "root /home/user"},
 	} {
 		b := build(t, recipe.Spec{DockerfileContent: from + instructions, Steps: steps{{Run: new("b")}}})
@@ -79,18 +80,40 @@ func TestUserAndDirectory(t *testing.T) {
 	}
 }
 
+func TestARemovedWorkingDirectoryIsMadeAgain(t *testing.T) {
+	for instructions, want := range map[string]lines{
+		"RUN rm -rf /tmp/*\nRUN a\nRUN b":         {"RUN", "WORKDIR /tmp/w", "RUN", "RUN"},
+		"ENV D=/tmp/w\nRUN mv \"$D\" /x\nRUN a":   {"ENV", "RUN", "WORKDIR /tmp/w", "RUN"},
+		"RUN rmdir ../w":                          {"RUN", "WORKDIR /tmp/w"},
+		"USER app\nRUN rm -r /tmp\nRUN a":         {"USER app", "RUN", "USER root", "WORKDIR /tmp/w", "USER app", "RUN"},
+		"RUN rm -r /tmp/w\nWORKDIR /\nRUN a":      {"RUN", "WORKDIR /", "RUN"},
+		"RUN rm -r * /tmp/wx; mv a /tmp/w\nRUN a": {"RUN", "RUN"},
+	} {
+		var got lines
+		for _, step := range compile(t, recipe.Spec{DockerfileContent: from + "USER root\nWORKDIR /tmp/w\n" + instructions}).Steps[4:] {
+			if step.Type == "RUN" || step.Type == "ENV" {
+				got = append(got, step.Type)
+			} else {
+				got = append(got, step.Type+" "+step.Args[0])
+			}
+		}
+		same(t, instructions, want, got)
+	}
+}
+
 func TestUsersThatE2BCannotName(t *testing.T) {
-	tools := stubs(t, "groupadd", "useradd", "usermod", "getent")
+	tools := stubs(t, "groupadd", "useradd", "usermod", "getent", "id")
+	write(t, tools, "id", "#!/bin/sh\n[ \"$*\" = '-G app' ] && echo 1002 27")
 	write(t, tools, "getent", `#!/bin/sh
 case "$*" in "passwd 1001") echo app:x:1001:1002::/home/app:/bin/sh;; "group staff") echo staff:x:50:;; *) exit 2;; esac`)
-	alias := func(name, uid, gid, home string) string {
-		return "[groupadd][-o][-g][" + gid + "][" + name + "][useradd][-o][-l][-M][-u][" + uid + "][-g][" + name + "][-d][" + home + "][-s][/bin/bash][" + name + "]"
+	alias := func(name, uid, gid, groups, home string) string {
+		return "[groupadd][-o][-g][" + gid + "][" + name + "][useradd][-o][-l][-M][-u][" + uid + "][-g][" + name + "]" + groups + "[-d][" + home + "][-s][/bin/bash][" + name + "]"
 	}
 	for user, want := range (vars{
-		"1001":       alias("uid1001", "1001", "1002", "/home/app"),
-		"4242":       alias("uid4242", "4242", "0", "/"),
-		"1001:7":     alias("uid1001-7", "1001", "7", "/home/app"),
-		"4242:staff": alias("uid4242-staff", "4242", "50", "/"),
+		"1001":       alias("uid1001", "1001", "1002", "[-G][1002,27]", "/home/app"),
+		"4242":       alias("uid4242", "4242", "0", "", "/"),
+		"1001:7":     alias("uid1001-7", "1001", "7", "", "/home/app"),
+		"4242:staff": alias("uid4242-staff", "4242", "50", "", "/"),
 		"app:staff":  "[usermod][-g][staff][app]",
 		"app:7":      "[groupadd][-g][7][gid7][usermod][-g][7][app]",
 	}) {

@@ -22,6 +22,10 @@ var (
 	hasFallback = regexp.MustCompile(`\$\{(\w+):?[-+]`)
 	// revealingMessage finds a ${NAME:?message} whose message holds a variable.
 	revealingMessage = regexp.MustCompile(`\$\{\w+:?\?[^}]*\$`)
+
+	upperName = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
+	lowerName = regexp.MustCompile(`^([a-z][a-z_]*|[0-9])$`)
+	endsWord  = regexp.MustCompile(`(^|[\s"'/:=])$`)
 )
 
 func (d *dockerfile) resolveGlobals(target string) error {
@@ -150,29 +154,45 @@ func (d *dockerfile) warnOfUnusedArgs() {
 func (d *dockerfile) expandGlobal(word string) (string, error) {
 	result, err := d.process(dockershell.NewLex(d.escape), word, d.globals)
 	for _, name := range d.undefined(word, result) {
-		d.warn("Undefined variable", "$%s is taken as empty. Declare it with an ARG before the first FROM.", name)
+		d.warn("Undefined variable", "%s is taken as empty. Declare it with an ARG before the first FROM.", mention(word, name))
 	}
 	return result.Result, err
 }
 
 func (d *dockerfile) expand(word string) (string, error) {
-	return d.expandInStage(dockershell.NewLex(d.escape), word)
+	return d.expandInStage(dockershell.NewLex(d.escape), d.escape, word)
+}
+
+// expandQuietly is for a word that has no effect on the template.
+func (d *dockerfile) expandQuietly(word string) (string, error) {
+	result, err := d.process(dockershell.NewLex(d.escape), word, d.scope)
+	return result.Result, err
 }
 
 // expandHeredoc leaves quotes in place.
 func (d *dockerfile) expandHeredoc(body string) (string, error) {
 	lexer := dockershell.NewLex('\\')
 	lexer.SkipProcessQuotes = true
-	return d.expandInStage(lexer, body)
+	return d.expandInStage(lexer, '\\', body)
 }
 
-func (d *dockerfile) expandInStage(lexer *dockershell.Lex, word string) (string, error) {
+func (d *dockerfile) expandInStage(lexer *dockershell.Lex, escape rune, word string) (string, error) {
 	result, err := d.process(lexer, word, d.scope)
 	for _, name := range d.undefined(word, result) {
 		d.warn("Undefined variable",
-			"$%[1]s is taken as empty. If the base image sets it, give its value in base_env. Otherwise declare it with ARG or ENV in this stage, or write ${%[1]s:-}.", name)
+			`%s is taken as empty. If the base image sets it, give its value in base_env. Otherwise declare it with ARG or ENV in this stage, give it a fallback as in ${NAME:-}, or write "%c$" for a dollar sign.`,
+			mention(word, name), escape)
 	}
 	return result.Result, err
+}
+
+// mention names a variable of word, unless it may be the rest of a password with a "$" in it.
+func mention(word, name string) string {
+	before, _, _ := strings.Cut(word, "$"+name)
+	if strings.Contains(word, "${"+name) || upperName.MatchString(name) || lowerName.MatchString(name) && endsWord.MatchString(before) {
+		return "$" + name
+	}
+	return `what follows a "$"`
 }
 
 // undefined returns the variables of a word that have no value, no ARG and no fallback.

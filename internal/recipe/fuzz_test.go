@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe/recipetest"
 )
 
 // compiles reports whether a spec is accepted. Either way it must be handled in good order.
@@ -28,7 +29,8 @@ func compiles(t *testing.T, spec recipe.Spec) bool {
 
 func FuzzDockerfile(f *testing.F) {
 	f.Add(sampleDockerfile)
-	for _, c := range buildKitCases(f) {
+	f.Add("# check=skip=all\n" + from + "WORKDIR /w\nRUN adduser -u 1000 user; mv /w* /x\nCOPY *.txt /a")
+	for _, c := range recipetest.Cases(f) {
 		f.Add(c.Context[c.Dockerfile].Text)
 	}
 	context := folder(f, "a.txt", "b.txt", "one.cfg", "src/a", "src/pkg/b.sh", "odd/[a]")

@@ -7,16 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe/recipetest"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator/guest"
 )
 
@@ -28,6 +25,8 @@ type (
 	steps = []recipe.StepSpec
 )
 
+var output = recipetest.Output
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -37,9 +36,7 @@ func must(t testing.TB, err error) {
 
 func same[T any](t testing.TB, what string, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
+	recipetest.Same(t, what, want, got)
 }
 
 func write(t testing.TB, directory, name, content string) string {
@@ -149,23 +146,6 @@ func emitted(r *recipe.Recipe) lines {
 		}
 	}
 	return list
-}
-
-// output runs a command in a real bash, after the reset of PATH that Debian's
-// login shell makes.
-func output(t testing.TB, process guest.Process) string {
-	t.Helper()
-	bash := exec.CommandContext(t.Context(), "bash", "-c", "export PATH=/usr/bin:/bin; "+process.Command)
-	bash.Dir = t.TempDir()
-	bash.Env = []string{"TMPDIR=" + bash.Dir}
-	for name, value := range process.Env {
-		bash.Env = append(bash.Env, name+"="+value)
-	}
-	printed, err := bash.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", process.Command, err, printed)
-	}
-	return string(printed)
 }
 
 // stubs returns a folder of programs that print their name and arguments.

@@ -67,6 +67,9 @@ func (c *compiler) readIgnoreFile(directory string) ([]string, error) {
 	}
 	for _, name := range candidates {
 		origin := Origin{Attribute: "context", File: filepath.Base(name)}
+		if linksOutOf(directory, name) {
+			return nil, origin.problem("The ignore file links outside the context", "Docker would not follow it. Put the file itself in its place.")
+		}
 		text, err := readText(origin, "ignore file", name)
 		if errors.Is(err, ErrMissingInput) {
 			continue
@@ -86,6 +89,20 @@ func (c *compiler) readIgnoreFile(directory string) ([]string, error) {
 		return patterns, nil
 	}
 	return nil, nil
+}
+
+// linksOutOf reports whether name lies in directory, and leads out of it through a link.
+func linksOutOf(directory, name string) bool {
+	if relative, err := filepath.Rel(directory, name); err != nil || !filepath.IsLocal(relative) {
+		return false
+	}
+	realDirectory, directoryErr := filepath.EvalSymlinks(directory)
+	realName, nameErr := filepath.EvalSymlinks(name)
+	if directoryErr != nil || nameErr != nil {
+		return false // for the read to report
+	}
+	relative, err := filepath.Rel(realDirectory, realName)
+	return err != nil || !filepath.IsLocal(relative)
 }
 
 func parseIgnoreLine(line string) ([]string, error) {
@@ -144,5 +161,5 @@ func fileProblem(origin Origin, what, name string, err error) error {
 		return origin.problem("The "+what+" does not exist",
 			"%q was not found. A relative path starts where Terraform runs; begin it with ${path.module}.", name).because(ErrMissingInput)
 	}
-	return origin.problem("The "+what+" cannot be read", "%v.", err).because(err)
+	return origin.problem("The "+what+" cannot be read", "%v. Check the path and its permissions.", err).because(err)
 }

@@ -5,6 +5,8 @@ package recipe_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -40,6 +42,8 @@ func TestRefusalsGiveTheLineAndNoValue(t *testing.T) {
 		"ENV A=\xff":                             "UTF-8",
 		"ARG A=\xff":                             "UTF-8",
 		"WORKDIR /\xff":                          "UTF-8",
+		"hunter":                                 "the line before",
+		"COPPY a /":                              "write COPY",
 		"TOKEN=hunter2":                          "unknown instruction",
 		"USER $SECRET;":                          "uid:gid",
 		"COPY --chown=$SECRET; a /":              "uid:gid",
@@ -54,7 +58,7 @@ func TestRefusalsGiveTheLineAndNoValue(t *testing.T) {
 	}) {
 		problem := problemOf(t, recipe.Spec{DockerfilePath: write(t, directory, "e2b.Dockerfile", head+instruction)})
 		if got := problem.Error(); problem.Attribute != "dockerfile" || !strings.HasPrefix(problem.Detail, "e2b.Dockerfile:4") ||
-			!strings.Contains(got, want) || strings.Contains(got, "hunter2") || strings.Contains(got, directory) {
+			!strings.Contains(got, want) || strings.Contains(got, "hunter") || strings.Contains(got, directory) {
 			t.Errorf("%.60s\n got %s\nwant line 4 and %q", instruction, got, want)
 		}
 	}
@@ -64,6 +68,8 @@ func TestProblemsNameTheArgument(t *testing.T) {
 	directory := folder(t, "a")
 	gone := filepath.Join(directory, "gone")
 	badIgnore := filepath.Dir(write(t, t.TempDir(), ".dockerignore", "# comment\n[\n"))
+	linkedIgnore := t.TempDir()
+	must(t, os.Symlink(filepath.Join(directory, "a"), filepath.Join(linkedIgnore, ".dockerignore")))
 	copyOf := func(source string) steps { return steps{{Copy: &source, Destination: new("/x")}} }
 	for _, test := range []struct {
 		spec            recipe.Spec
@@ -80,6 +86,9 @@ func TestProblemsNameTheArgument(t *testing.T) {
 		{recipe.Spec{FromImage: "a", Context: filepath.Join(directory, "a")}, "context", "is a file", false},
 		{recipe.Spec{FromImage: "a", Context: badIgnore}, "context", ".dockerignore:2", false},
 		{recipe.Spec{FromImage: "a", Context: directory, Ignore: lines{"["}}, "ignore", "malformed", false},
+		{recipe.Spec{FromImage: "a", Context: linkedIgnore}, "context", "links outside", false},
+		{recipe.Spec{DockerfilePath: from + "ENV A=b"}, "dockerfile", "its text in dockerfile_content", false},
+		{recipe.Spec{DockerfileContent: "./e2b.Dockerfile\n"}, "dockerfile_content", "its path in dockerfile", false},
 		{recipe.Spec{DockerfilePath: directory}, "dockerfile", "is a folder", false},
 		{recipe.Spec{DockerfileContent: "FROM a AS one", Target: "two"}, "target", "stages: one", false},
 		{recipe.Spec{FromImage: "a", Target: "a"}, "target", "No Dockerfile", false},
@@ -110,28 +119,40 @@ func TestCompileStopsWhenCancelled(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	const exists = `The account "user" exists already`
+	const exists, taken = `The account "user" exists already`, "This user or group ID may be taken"
 	directory := folder(t, "a", ".git/HEAD")
 	for instructions, want := range map[string]lines{
-		"COPY a /tmp":                               {"Files under /tmp do not last"},
-		"WORKDIR /tmp/x\nCOPY a .":                  {"Files under /tmp do not last"},
-		"COPY a /tmpfiles/":                         nil,
-		"COPY . /app":                               {".git is copied into the template"},
-		"COPY --exclude=.git . /app":                nil,
-		"RUN useradd -ms /bin/bash user && true":    {exists},
-		"RUN adduser user --disabled-password":      {exists},
-		"ARG NAME=user\nRUN useradd -m ${NAME}":     {exists},
-		`RUN ["useradd", "user"]`:                   {exists},
-		"RUN useradd -g user app && su user":        nil,
-		"RUN useradd app -G user":                   nil,
-		"RUN adduser user sudo; useradd appuser":    nil,
-		"RUN id user || useradd user":               nil,
-		"CMD a":                                     {"The Dockerfile's command runs at build time"},
-		"ENV A=$UNSET:$UNSET":                       {"Undefined variable"},
-		"ARG B\nENV A=${X:-a}${Y:+:$Y}$B$PATH$BASE": nil,
-		"FROM a$UNSET":                              {"Undefined variable"},
-		"ONBUILD RUN a":                             {"ONBUILD has no effect"},
-		"RUN --mount=type=tmpfs,target=/a b":        {"A tmpfs mount is not made"},
+		"COPY a /tmp":                            {"Files under /tmp do not last"},
+		"WORKDIR /tmp/x\nCOPY a .\nWORKDIR /":    {"Files under /tmp do not last"},
+		"WORKDIR /tmp/x":                         {"The working directory does not last"},
+		"WORKDIR /tmp":                           nil,
+		"COPY a /tmpfiles/":                      nil,
+		"COPY . /app":                            {".git is copied into the template"},
+		"COPY --exclude=.git . /app":             nil,
+		"RUN useradd -ms /bin/bash user && true": {exists},
+		"RUN adduser user --disabled-password":   {exists},
+		"ARG NAME=user\nRUN useradd -m ${NAME}":  {exists},
+		`RUN ["useradd", "user"]`:                {exists},
+		"RUN useradd -g user app && su user":     nil,
+		"RUN useradd app -G user":                nil,
+		"RUN adduser user sudo; useradd appuser": nil,
+		`RUN adduser --gecos "" user`:            {exists},
+		"RUN adduser -S user -G app":             {exists},
+		"RUN groupadd -r user":                   {exists},
+		"ARG ID=1000\nRUN useradd --uid $ID app": {taken},
+		"RUN useradd -mu1000 app":                {taken},
+		"RUN useradd -o -u 1000 a; useradd -u 1001 b; useradd -u 10001 c": nil,
+		"FROM node:22\nRUN addgroup --system --gid 1001 nodejs":           {taken},
+		"FROM docker.io/library/golang:1":                                 {"The base image's PATH is not known"},
+		"FROM golang\nENV PATH=/usr/local/go/bin:$PATH":                   nil,
+		"RUN --mount=type=cache,target=$HOME/.cache a":                    nil,
+		"RUN id user || useradd user":                                     nil,
+		"CMD a":                                                           {"The Dockerfile's command runs at build time"},
+		"ENV A=$UNSET:$UNSET":                                             {"Undefined variable"},
+		"ARG B\nENV A=${X:-a}${Y:+:$Y}$B$PATH$BASE":                       nil,
+		"FROM a$UNSET":                                                    {"Undefined variable"},
+		"ONBUILD RUN a":                                                   {"ONBUILD has no effect"},
+		"RUN --mount=type=tmpfs,target=/a b":                              {"A tmpfs mount is not made"},
 		"LABEL a=$B\nEXPOSE 80\nVOLUME /a\nSTOPSIGNAL 9\nHEALTHCHECK NONE\nMAINTAINER a": nil,
 	} {
 		var got lines
@@ -139,6 +160,16 @@ func TestWarnings(t *testing.T) {
 			got = append(got, warning.Summary)
 		}
 		same(t, instructions, want, got)
+	}
+}
+
+func TestAnUndefinedVariableIsNamedUnlessItMayBeAPassword(t *testing.T) {
+	for value, named := range map[string]bool{
+		"v$HUNTER": true, "a${Hunter}": true, "/a:$hunter": true, "$hunter": true,
+		"pa$hunter": false, "$Hunter2": false, "pa$$$hunter": false,
+	} {
+		warnings := fmt.Sprint(compile(t, recipe.Spec{DockerfileContent: from + "ENV A=" + value}).Warnings)
+		same(t, warnings, []bool{true, named}, []bool{strings.Contains(warnings, "taken as empty"), strings.Contains(strings.ToLower(warnings), "hunter")})
 	}
 }
 

@@ -90,11 +90,12 @@ func (o Origin) String() string {
 // Compile resolves a spec and hashes the files that it copies. Errors are *Problem.
 func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
 	c := newCompiler(spec)
-	for _, phase := range []func(context.Context) error{c.compileBase, c.compileSteps, c.compileCommands} {
+	for _, phase := range []func(context.Context) error{c.compileBase, c.compileSteps, c.settleWorkdir, c.compileCommands} {
 		if err := phase(ctx); err != nil {
 			return nil, err
 		}
 	}
+	c.warnIfPathIsLost()
 	return c.recipe, nil
 }
 
@@ -153,7 +154,8 @@ func (c *compiler) compileCommands(context.Context) (err error) {
 	case len(c.imageCommand) > 0:
 		c.origin = c.recipe.startOrigin
 		c.warn("The Dockerfile's command runs at build time",
-			`E2B starts it once, at the end of the build, and every sandbox resumes a snapshot of it. Set start_cmd to say what is to run, or to "" to run nothing.`)
+			`E2B starts it once, at the end of the build, and every sandbox resumes a snapshot of it. It runs as the last USER in the last WORKDIR, or else as user in /home/user. `+
+				`Set start_cmd to say what is to run, or to "" to run nothing.`)
 		c.recipe.StartCmd = command(c.pathVariable(), c.imageCommand)
 		err = c.checkText(c.recipe.StartCmd)
 	}

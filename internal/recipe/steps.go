@@ -57,8 +57,9 @@ func (c *compiler) compileStep(ctx context.Context, step StepSpec) error {
 	case "user":
 		return c.setUser(*step.User)
 	default:
-		c.warnIfCreatesUser(*step.Run)
-		return c.runAs(text(step.User), *step.Run)
+		err := c.runAs(text(step.User), *step.Run)
+		c.inspectScript(*step.Run, c.recipe.Env)
+		return err
 	}
 }
 

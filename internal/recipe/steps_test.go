@@ -46,13 +46,15 @@ func TestCopyAndContentSteps(t *testing.T) {
 	b := build(t, recipe.Spec{FromImage: "base", Context: folder(t, "d/a", "d/b.pyc", "d/c.sh", "[x]", "x"), Ignore: lines{"**/*.pyc"}, Steps: steps{
 		{Copy: new("d"), Destination: new("/data"), Owner: new("app:staff"), Mode: new("0750")},
 		{Copy: new("d/*.sh"), Destination: new("bin/")},
+		{Copy: new("d/[ac]*"), Destination: new("/new")},
 		{Copy: new("[x]"), Destination: new("/opt/")},
 		{Content: new("$A"), Destination: new("/etc/a"), Owner: new("root"), Mode: new("600")},
 		{Content: new(""), Destination: new("empty")},
 	}})
 	same(t, "files", lines{
 		"/data/a < d/a 750 app:staff", "/data/c.sh < d/c.sh 750 app:staff", "/etc/a < $A 600",
-		"/home/user/bin/c.sh < d/c.sh 755 user:user", "/home/user/empty <  user:user", "/opt/[x] < [x] user:user",
+		"/home/user/bin/c.sh < d/c.sh 755 user:user", "/home/user/empty <  user:user",
+		"/new/a < d/a user:user", "/new/c.sh < d/c.sh 755 user:user", "/opt/[x] < [x] user:user",
 	}, b.files())
 }
 

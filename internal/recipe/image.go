@@ -1,0 +1,43 @@
+package recipe
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+)
+
+// programFolders says where some much-used images keep their programs, which
+// only their own ENV PATH leads to.
+var programFolders = map[string]string{
+	"golang":                 "/usr/local/go/bin",
+	"rust":                   "/usr/local/cargo/bin",
+	"eclipse-temurin":        "/opt/java/openjdk/bin",
+	"continuumio/miniconda3": "/opt/conda/bin",
+	"continuumio/anaconda3":  "/opt/conda/bin",
+	"condaforge/miniforge3":  "/opt/conda/bin",
+}
+
+func (c *compiler) setImage(image string) error {
+	if image == "scratch" {
+		return c.origin.problem("E2B cannot build from scratch",
+			"a sandbox needs a Linux distribution. Start from an image such as debian:stable-slim.")
+	}
+	named, err := reference.ParseNormalizedNamed(image)
+	if err != nil {
+		return c.origin.problem("Invalid image name",
+			"an image is written [registry/]name[:tag][@digest], with the name in lower case. Check that each variable in it has a value; only an ARG before the first FROM counts.")
+	}
+	c.recipe.FromImage, c.recipe.baseOrigin, c.imageName = image, c.origin, reference.FamiliarName(named)
+	return nil
+}
+
+func (c *compiler) warnIfPathIsLost() {
+	folder, known := programFolders[c.imageName]
+	_, given := c.spec.BaseEnv["PATH"]
+	if known && !given && !slices.Contains(strings.Split(c.recipe.Env["PATH"], ":"), folder) {
+		c.addWarning(c.recipe.baseOrigin.problem("The base image's PATH is not known",
+			`its programs are in %[1]s, where commands may not find them: the provider cannot read an image's ENV, and E2B's login shell may reset PATH. `+
+				`Give the image's PATH in base_env, such as { PATH = "%[1]s:%[2]s" }.`, folder, dockerPath))
+	}
+}
