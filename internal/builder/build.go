@@ -14,7 +14,8 @@ import (
 // claimed is the build that holds a job's content tag.
 type claimed struct {
 	e2b.BuildRef
-	status e2b.BuildStatus
+	status   e2b.BuildStatus
+	uploaded bool
 }
 
 // build returns a ready build of the job's content. An empty templateID means a create.
@@ -67,12 +68,18 @@ func (b Builder) claimOnce(ctx context.Context, job Job, templateID string) (cla
 		}
 	}
 
+	// A requested build counts against the quota, so where it can, the upload goes first.
+	if templateID != "" {
+		if err := b.upload(ctx, templateID, job.Content.Recipe.Steps); err != nil {
+			return claimed{}, err
+		}
+	}
 	ref, err := b.API.RequestBuild(ctx, request)
 	if err == nil && templateID != "" && ref.TemplateID != templateID {
 		return claimed{}, fmt.Errorf("the name %q now belongs to template %s, not to %s; remove the resource from state and import %[2]s",
 			job.Name, ref.TemplateID, templateID)
 	}
-	return claimed{ref, e2b.BuildWaiting}, err
+	return claimed{ref, e2b.BuildWaiting, templateID != ""}, err
 }
 
 // UnfinishedTemplate returns the ID of the interrupted create under that name,
@@ -106,7 +113,7 @@ func (b Builder) lookUp(ctx context.Context, job Job, templateID string) (claime
 		return none, err
 	}
 	tflog.Info(ctx, "Found a build of this content", map[string]any{"build_id": buildID, "status": build.Status})
-	return claimed{e2b.BuildRef{TemplateID: templateID, BuildID: buildID}, build.Status}, nil
+	return claimed{BuildRef: e2b.BuildRef{TemplateID: templateID, BuildID: buildID}, status: build.Status}, nil
 }
 
 // finish takes a build from wherever it stands to ready. A waiting one may be
@@ -116,17 +123,19 @@ func (b Builder) finish(ctx context.Context, job Job, build claimed) error {
 	case e2b.BuildReady:
 		return nil
 	case e2b.BuildWaiting:
-		if err := b.launch(ctx, job, build.BuildRef); err != nil {
+		if err := b.launch(ctx, job, build); err != nil {
 			return launchError{err}
 		}
 	}
 	return b.await(ctx, job, build.BuildRef)
 }
 
-func (b Builder) launch(ctx context.Context, job Job, ref e2b.BuildRef) error {
+func (b Builder) launch(ctx context.Context, job Job, build claimed) error {
 	recipe := job.Content.Recipe
-	if err := b.upload(ctx, ref.TemplateID, recipe.Steps); err != nil {
-		return err
+	if !build.uploaded {
+		if err := b.upload(ctx, build.TemplateID, recipe.Steps); err != nil {
+			return err
+		}
 	}
 	start := e2b.BuildStart{
 		FromImage: recipe.FromImage, FromTemplate: recipe.FromTemplate, Registry: job.Registry,
@@ -139,5 +148,5 @@ func (b Builder) launch(ctx context.Context, job Job, ref e2b.BuildRef) error {
 		}
 		start.Steps = append(start.Steps, sent)
 	}
-	return b.API.StartBuild(ctx, ref, start)
+	return b.API.StartBuild(ctx, build.BuildRef, start)
 }

@@ -41,6 +41,9 @@ type Release struct {
 	Untag       []string
 	Public      bool
 	KeepBuilds  int
+
+	// creating is the name of a template that no state holds yet.
+	creating string
 }
 
 // Outcome is a released build.
@@ -57,15 +60,17 @@ func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome,
 	ref, err := b.build(ctx, job, "")
 	if err == nil {
 		var outcome Outcome
+		release.creating = job.Name
 		if outcome, err = b.Release(ctx, ref, release); err == nil {
 			return outcome, nil
 		}
 	}
+	_, taken := errors.AsType[*NameTakenError](err)
 	switch {
-	case ref.TemplateID == "":
+	case ref.TemplateID == "" || taken || errors.Is(err, e2b.ErrNotFound):
 		return Outcome{}, err
 	case ctx.Err() == nil && isFinal(err):
-		return Outcome{}, errors.Join(err, b.abandon(ctx, ref.TemplateID))
+		return Outcome{}, errors.Join(err, b.abandon(ctx, ref))
 	}
 	return Outcome{}, errors.Join(err, unfinished(ref.TemplateID))
 }
@@ -80,19 +85,21 @@ func (b Builder) Rebuild(ctx context.Context, templateID string, job Job, releas
 }
 
 // abandon deletes the template of a failed create, unless another run has made something of it.
-func (b Builder) abandon(ctx context.Context, templateID string) error {
+func (b Builder) abandon(ctx context.Context, ref e2b.BuildRef) error {
 	ctx, cancel := e2b.WithGrace(ctx)
 	defer cancel()
-	tags, err := b.API.Tags(ctx, templateID)
-	if err == nil {
-		_, creating := tags[CreatingTag]
-		if !creating || slices.ContainsFunc(slices.Collect(maps.Keys(tags)), isUserTag) {
-			return nil
-		}
-		err = b.API.DeleteTemplate(ctx, templateID)
+	tags, err := b.API.Tags(ctx, ref.TemplateID)
+	switch {
+	case err != nil:
+	case tags[CreatingTag] == "":
+		return nil
+	case tags[CreatingTag] != ref.BuildID || slices.ContainsFunc(slices.Collect(maps.Keys(tags)), isUserTag):
+		return unfinished(ref.TemplateID)
+	default:
+		err = b.API.DeleteTemplate(ctx, ref.TemplateID)
 	}
 	if e2b.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("\nDeleting the new template failed too: %s%w", err.Error(), unfinished(templateID))
+		return fmt.Errorf("\nDeleting the new template failed too: %s%w", err.Error(), unfinished(ref.TemplateID))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
@@ -19,8 +20,8 @@ func (b Builder) Release(ctx context.Context, ref e2b.BuildRef, release Release)
 	}
 	build, _ := template.Build(ref.BuildID)
 	moves := release.tagsToMove(tags, ref.BuildID)
-	if build.Status != e2b.BuildReady && (ref.BuildID != "" || len(moves) > 0) {
-		return Outcome{}, fmt.Errorf("template %s has no ready build %q to tag; plan again", ref.TemplateID, ref.BuildID)
+	if err := release.check(ref, build, tags, moves); err != nil {
+		return Outcome{}, err
 	}
 	if !release.AlreadyVerified || len(moves) > 0 {
 		if err := b.verify(ctx, ref, release); err != nil {
@@ -47,6 +48,25 @@ func (b Builder) Release(ctx context.Context, ref e2b.BuildRef, release Release)
 		return Outcome{}, err
 	}
 	return Outcome{template, build, b.prune(ctx, ref, release)}, nil
+}
+
+func (r Release) check(ref e2b.BuildRef, build e2b.Build, tags e2b.Tags, moves []string) error {
+	if build.Status != e2b.BuildReady && (ref.BuildID != "" || len(moves) > 0) {
+		return fmt.Errorf("template %s has no ready build %q to tag; plan again", ref.TemplateID, ref.BuildID)
+	}
+	var keepsATag, rivalReleased bool
+	for tag, buildID := range tags {
+		keepsATag = keepsATag || buildID == ref.BuildID && !slices.Contains(r.Untag, tag)
+		rivalReleased = rivalReleased || isUserTag(tag) && buildID != ref.BuildID
+	}
+	switch {
+	case r.creating != "" && tags[CreatingTag] == "" && rivalReleased:
+		return &NameTakenError{r.creating, ref.TemplateID}
+	case ref.BuildID != "" && len(r.Untag) > 0 && len(moves) == 0 && !keepsATag:
+		return fmt.Errorf("removing %s would leave build %s without a tag, and E2B would lose it for good; keep one tag",
+			strings.Join(r.Untag, ", "), ref.BuildID)
+	}
+	return nil
 }
 
 func (b Builder) read(ctx context.Context, templateID string) (e2b.TemplateDetail, e2b.Tags, error) {

@@ -1,6 +1,7 @@
 package e2b
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,8 +32,10 @@ type Error struct {
 	Path    string
 	Status  int
 	Code    string // E2B's error_code, which only some replies have
-	Message string
+	Message string // without secrets
 
+	// raw is the message as it came: a secret may be a word that tells the kind of failure.
+	raw         string
 	fromE2B     bool
 	subject     string
 	shouldRetry string
@@ -47,7 +50,7 @@ func (e *Error) Error() string {
 func (e *Error) Is(kind error) bool {
 	switch kind {
 	case ErrUnknownRoute:
-		return e.Status == http.StatusNotFound && strings.HasPrefix(e.Message, "validation error:")
+		return e.Status == http.StatusNotFound && strings.HasPrefix(e.raw, "validation error:")
 	case ErrNotFound:
 		// A gateway's "no such route" names the path, or nothing at all.
 		return e.Status == http.StatusNotFound && e.fromE2B && !e.Is(ErrUnknownRoute) &&
@@ -64,7 +67,7 @@ func (e *Error) Is(kind error) bool {
 }
 
 func (e *Error) mentions(words string) bool {
-	return strings.Contains(strings.ToLower(e.Message), strings.ToLower(words))
+	return strings.Contains(strings.ToLower(cmp.Or(e.raw, e.Message)), strings.ToLower(words))
 }
 
 // HasStatus reports whether err is a reply with that status whose message holds the words.
@@ -104,7 +107,7 @@ func (c *Client) replyError(call call, resp *http.Response, body []byte) *Error 
 	}
 	return &Error{
 		Method: call.method, Path: call.path, Status: resp.StatusCode, Code: wire.ErrorCode, Message: message,
-		fromE2B: fromE2B, subject: call.subject, shouldRetry: strings.ToLower(resp.Header.Get("Should-Retry")),
+		raw: wire.Message, fromE2B: fromE2B, subject: call.subject, shouldRetry: strings.ToLower(resp.Header.Get("Should-Retry")),
 		retryAfter: retryAfter(resp),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 )
@@ -33,7 +34,8 @@ type AutoResume struct {
 }
 
 func (n NewSandbox) secrets() []string {
-	secrets := slices.Collect(maps.Values(n.Env))
+	// A value such as the agent's name must not hide the template in "template ... not found".
+	secrets := slices.DeleteFunc(slices.Collect(maps.Values(n.Env)), func(value string) bool { return strings.Contains(n.Template, value) })
 	if n.Network != nil {
 		secrets = append(secrets, n.Network.secrets()...)
 	}

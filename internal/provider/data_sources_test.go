@@ -91,3 +91,11 @@ func TestBadLookups(t *testing.T) {
 		"date only":       bad(`data "e2b_sandboxes" "x" { started_after = "2026-12-01" }`, "RFC 3339"),
 	})
 }
+
+func TestATemplateReadsAsWhatItLaunchesWhileAnotherBuildWaits(t *testing.T) {
+	w := onCloud(t).Config(`data "e2b_template" "app" { name = "app" }`)
+	ready := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
+	meddle(w, "POST", "/v3/templates", `{"name": "app"}`)
+	w.Apply()
+	tftest.Equal(t, "build", w.Attr("data.e2b_template.app", "build_id"), ready.ID)
+}

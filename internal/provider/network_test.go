@@ -171,6 +171,17 @@ func TestBadNetworks(t *testing.T) {
 		"DNS by name":         bad(with(`dns_servers = ["dns.google"]`), "IPv4"),
 		"headers by URL":      bad(with(`request_headers = { "https://a.com" = { A = "b" } }`), `Write "a.com"`),
 		"empty proxy":         bad(with(`egress_proxy {}`), "needs an address"),
-		"proxy with a scheme": bad(with(`egress_proxy { address = "socks5://p.com:1080" }`), "without a scheme"),
+		"proxy with a scheme": bad(with(`egress_proxy { address = "socks5://me:pass@p.com:1080" }`), "without a scheme", "//[redacted]@p.com"),
 	})
+}
+
+func TestRulesAreUnconfirmedWhateverTheLastTrySaid(t *testing.T) {
+	w := onSelfHosted(t)
+	w.Write("provider.tf", providerBlock("max_retries = 1"))
+	w.Config(sandbox("")).Apply()
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, NodeFails: true})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, Reply: simulator.ErrorReply(429, "Rate limit exceeded")})
+	w.Config(sandbox(network(`allow_out = ["github.com"]`))).TryApply().Fails("429")
+	w.Apply().Does("update " + box)
+	reaches(w, "github.com")
 }

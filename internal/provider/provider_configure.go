@@ -58,16 +58,11 @@ func (m providerModel) clientConfig() (e2b.Config, diag.Diagnostics) {
 		return cleaned
 	}
 
-	// A domain in the block must not lose to URLs in the environment.
-	apiVariables, sandboxVariables := []string{"E2B_API_URL"}, []string{"E2B_SANDBOX_URL"}
-	if strings.TrimSpace(m.Domain.ValueString()) != "" {
-		apiVariables, sandboxVariables = nil, nil
-	}
 	config := e2b.Config{
 		Endpoints: e2b.Endpoints{
-			APIURL:     setting("api_url", m.APIURL, e2b.CleanURL, apiVariables...),
-			Domain:     setting("domain", m.Domain, e2b.CleanDomain, "E2B_DOMAIN"),
-			SandboxURL: setting("sandbox_url", m.SandboxURL, e2b.CleanURL, sandboxVariables...),
+			APIURL:     setting("api_url", m.APIURL, e2b.CleanURL, m.endpointVariable("E2B_API_URL")...),
+			Domain:     setting("domain", m.Domain, e2b.CleanDomain, m.endpointVariable("E2B_DOMAIN")...),
+			SandboxURL: setting("sandbox_url", m.SandboxURL, e2b.CleanURL, m.endpointVariable("E2B_SANDBOX_URL")...),
 		},
 		APIKey:     setting("api_key", m.APIKey, cleanHeaderValue, "E2B_API_KEY"),
 		AdminToken: setting("admin_token", m.AdminToken, cleanHeaderValue, "E2B_ADMIN_TOKEN"),
@@ -88,6 +83,16 @@ func (m providerModel) clientConfig() (e2b.Config, diag.Diagnostics) {
 		diags.AddAttributeError(path.Root("api_key"), "Missing E2B API key", missingKeyAdvice(config))
 	}
 	return config, diags
+}
+
+// endpointVariable drops the variable when the block names another installation than the environment does.
+func (m providerModel) endpointVariable(name string) []string {
+	inBlock, _ := e2b.CleanURL(m.APIURL.ValueString())
+	inEnvironment, _ := e2b.CleanURL(os.Getenv("E2B_API_URL"))
+	if strings.TrimSpace(m.Domain.ValueString()) != "" || inBlock != "" && inEnvironment != "" && inBlock != inEnvironment {
+		return nil
+	}
+	return []string{name}
 }
 
 func missingKeyAdvice(config e2b.Config) string {

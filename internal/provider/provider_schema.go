@@ -35,9 +35,8 @@ func (*e2bProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *pr
 				MarkdownDescription: "Base URL of the API, which may be plain HTTP and have a path prefix. Default: `E2B_API_URL`, then `https://api.<domain>`.",
 			},
 			"domain": schema.StringAttribute{
-				Optional: true,
-				MarkdownDescription: "Domain of the installation. Set here, it also beats `E2B_API_URL` and `E2B_SANDBOX_URL`. " +
-					"Default: `E2B_DOMAIN`, then `e2b.app`.",
+				Optional:            true,
+				MarkdownDescription: "Domain of the installation. Default: `E2B_DOMAIN`, then `e2b.app`.",
 			},
 			"sandbox_url": schema.StringAttribute{
 				Optional: true,

@@ -64,8 +64,8 @@ func TestBadProviderSettings(t *testing.T) {
 
 func TestTheBlockBeatsTheEnvironmentAndIsForgiving(t *testing.T) {
 	w := onCloud(t)
-	w.Env["E2B_API_URL"], w.Env["E2B_API_KEY"] = closedURL(), simulator.OtherTeamAPIKey
-	w.Config(providerBlock(fmt.Sprintf("api_url = \"%s/\"\napi_key = \" %s\\n\"", w.URL, simulator.APIKey)) + sandbox("")).Apply()
+	w.Env["E2B_API_URL"], w.Env["E2B_SANDBOX_URL"], w.Env["E2B_API_KEY"] = closedURL(), closedURL(), simulator.OtherTeamAPIKey
+	w.Config(providerBlock(fmt.Sprintf("api_url = \"%s/\"\napi_key = \" %s\\n\"", w.URL, simulator.APIKey)) + sandbox(`files = { "/a" = "" }`)).Apply()
 	theSandbox(w)
 	if agent := w.Sim.Requests()[0].Header.Get("User-Agent"); !strings.HasPrefix(agent, "terraform-provider-e2b/") {
 		t.Errorf("User-Agent is %q", agent)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
@@ -85,7 +84,7 @@ func (r *sandboxResource) setUp(ctx context.Context, connection e2b.Connection, 
 	defer stop()
 
 	agent := envd.Of(r.api, connection)
-	if err := syncFiles(ctx, agent, types.Map{}, config.Files); err != nil {
+	if err := syncFiles(ctx, agent, map[string]string{}, stringMapOf(config.Files)); err != nil {
 		return err
 	}
 	for i, script := range stringsOf(config.SetupCommands) {
@@ -100,20 +99,25 @@ func (r *sandboxResource) setUp(ctx context.Context, connection e2b.Connection, 
 	return r.api.SetTimeout(ctx, connection.SandboxID, timeout)
 }
 
-// syncFiles deletes the files that were dropped, and writes those that differ.
-func syncFiles(ctx context.Context, agent envd.Agent, prior, planned types.Map) error {
-	had, wanted := stringMapOf(prior), stringMapOf(planned)
-	dropped := slices.DeleteFunc(slices.Sorted(maps.Keys(had)), func(name string) bool { _, kept := wanted[name]; return kept })
+// syncFiles deletes the files that were dropped and writes those that differ, keeping has up to date as it goes.
+func syncFiles(ctx context.Context, agent envd.Agent, has, wanted map[string]string) error {
+	isDropped := func(name, _ string) bool { _, kept := wanted[name]; return !kept }
+	dropped := slices.DeleteFunc(slices.Sorted(maps.Keys(has)), func(name string) bool { return !isDropped(name, "") })
 	if err := agent.RemoveFiles(ctx, dropped); err != nil {
 		return blame(path.Root("files"), fmt.Errorf("deleting %s: %w", someOf(dropped, 5), err))
 	}
+	maps.DeleteFunc(has, isDropped)
+
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if old, existed := had[name]; existed && old == wanted[name] {
+		if old, exists := has[name]; exists && old == wanted[name] {
 			continue
 		}
+		// A write that fails may have happened.
+		delete(has, name)
 		if err := agent.WriteFile(ctx, name, wanted[name]); err != nil {
 			return blame(path.Root("files").AtMapKey(name), fmt.Errorf("writing %s: %w", name, err))
 		}
+		has[name] = wanted[name]
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
 // ModifyPlan replaces a sandbox only for a change in meaning: null and empty are the same to E2B.
@@ -37,7 +40,13 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		"env_wo_version": plan.EnvVersion.Equal(prior.EnvVersion),
 		"setup_commands": fullyKnown(ctx, plan.SetupCommands) && slices.Equal(stringsOf(plan.SetupCommands), stringsOf(prior.SetupCommands)),
 	})
-	adopting := sandboxImported.get(ctx, req.Private) && !r.namesAnotherTemplate(ctx, plan, prior)
+	adopting := sandboxImported.get(ctx, req.Private)
+	if adopting {
+		var err error
+		if adopting, err = r.namesItsTemplate(ctx, plan.Template, prior); err != nil {
+			diags.Append(failure("Cannot compare the imported sandbox's template", blame(path.Root("template"), err)))
+		}
+	}
 	if !adopting {
 		replacing = append(replacing, unreadable...)
 	}
@@ -64,15 +73,20 @@ func sameEntries(ctx context.Context, planned, prior types.Map) bool {
 	return fullyKnown(ctx, planned) && maps.Equal(stringMapOf(planned), stringMapOf(prior))
 }
 
-// namesAnotherTemplate compares as much as E2B returns of an imported sandbox's
-// template: its ID. An unknown reference is a build that is yet to be made.
-func (r *sandboxResource) namesAnotherTemplate(ctx context.Context, plan, prior sandboxModel) bool {
-	name, _, _ := strings.Cut(plan.Template.ValueString(), ":")
-	if plan.Template.IsUnknown() || name == prior.TemplateID.ValueString() || r.api == nil {
-		return plan.Template.IsUnknown()
+// namesItsTemplate compares as much as E2B returns of an imported sandbox's template: its ID and its name.
+// An unknown reference is to a build that is yet to be made.
+func (r *sandboxResource) namesItsTemplate(ctx context.Context, reference types.String, imported sandboxModel) (bool, error) {
+	name, _, _ := strings.Cut(strings.ToLower(reference.ValueString()), ":")
+	if reference.IsUnknown() || name == imported.TemplateID.ValueString() || r.api == nil {
+		return !reference.IsUnknown(), nil
 	}
-	id, _ := r.api.OwnTemplateID(ctx, name)
-	return id != "" && id != prior.TemplateID.ValueString()
+	id, err := r.api.OwnTemplateID(ctx, name)
+	if id != "" || err != nil && !e2b.HasStatus(err, http.StatusBadRequest, "namespace") {
+		return id == imported.TemplateID.ValueString(), err
+	}
+	// Another team's name does not resolve.
+	sandbox, err := r.api.Sandbox(ctx, imported.ID.ValueString())
+	return sandbox.Alias == e2b.BareName(name), err
 }
 
 // ingressChanges names the network arguments whose change takes a new sandbox.

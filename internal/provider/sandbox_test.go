@@ -169,7 +169,9 @@ func TestImportingASandboxReplacesNothing(t *testing.T) {
 		tftest.Equal(t, "imported network", w.Attr(box, "network"), recorded)
 
 		w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "other"})
-		config(`"other"`, "1").Plan().Does("replace " + box)
+		for _, another := range []string{`"other"`, `"base"`, `"other/base"`, `"absent"`} {
+			config(another, "1").Plan().Does("replace " + box)
+		}
 		config(`"app:default"`, "1").Apply().Does("update "+box).Says("Recorded without a check", "env, setup_commands, template")
 		tftest.Equal(t, "commands run", len(theSandbox(w).Commands), 1)
 		config(`"app:default"`, "2").Plan().Does("replace " + box)
@@ -195,4 +197,22 @@ func TestBadSandboxes(t *testing.T) {
 		"unclean mount":      bad(sandbox(`volume_mounts = { "/data/" = "d" }`), "final slash"),
 		"secrets, no number": bad(sandbox(`env_wo = { A = "b" }`), "env_wo_version"),
 	})
+}
+
+func TestFilesWrittenBeforeAFailureAreInState(t *testing.T) {
+	w := onCloud(t)
+	original := sandbox(`files = { "/a" = "1", "/b" = "1" }`)
+	w.Config(original).Apply()
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteEnvdWriteFile, Nth: 2, Reply: simulator.ErrorReply(507, "disk full")})
+	w.Config(sandbox(`files = { "/a" = "2", "/b" = "2" }`)).TryApply().Fails("writing /b", "disk full")
+	w.Config(original).Apply().Does("update " + box)
+	file, _ := theSandbox(w).Machine.Stat("/a")
+	tftest.Equal(t, "/a", file.Text, "1")
+}
+
+func TestEnvValuesDoNotHideWhatE2BSaid(t *testing.T) {
+	w := onSelfHosted(t)
+	config := sandbox(`env = { STAGE = "validation", AGENT = "analyst" }`)
+	w.Config(strings.Replace(config, `"base"`, `"analyst"`, 1)).TryApply().Fails("template 'analyst' not found")
+	w.Config(config).Apply()
 }

@@ -2,8 +2,10 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -24,9 +26,11 @@ type sandboxUpdate struct {
 	sendsEgress bool
 	// unconfirmed is egressUnconfirmed as it stands.
 	unconfirmed bool
+	// files is what the sandbox is known to hold.
+	files map[string]string
 }
 
-// Update keeps the old state when it fails, so that the next plan still shows the change.
+// Update keeps the old state when it fails, but for the files that it wrote, so that the next plan shows what is left.
 func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
 	var config sandboxModel
@@ -42,10 +46,16 @@ func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest
 	u.sendsEgress = u.unconfirmed || len(u.network.egressDifferences(wantedRules(ctx, u.prior.Network, diags))) > 0 ||
 		!proxyPasswordVersion(ctx, u.plan.Network, diags).Equal(proxyPasswordVersion(ctx, u.prior.Network, diags))
 
+	u.files = map[string]string{}
+	maps.Copy(u.files, stringMapOf(u.prior.Files))
+
 	sandbox, err := u.apply(ctx)
 	diags.Append(egressUnconfirmed.set(ctx, resp.Private, u.unconfirmed)...)
 	if err != nil {
 		diags.Append(sandboxFailure("Cannot update sandbox "+u.id, err))
+		if !maps.Equal(u.files, stringMapOf(u.prior.Files)) {
+			diags.Append(resp.State.SetAttribute(ctx, path.Root("files"), u.files)...)
+		}
 		return
 	}
 	u.warnIfCapped(sandbox, diags)
@@ -67,7 +77,7 @@ func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 			return e2b.Sandbox{}, err
 		}
 	}
-	if u.sendsEgress || !maps.Equal(stringMapOf(u.plan.Files), stringMapOf(u.prior.Files)) {
+	if u.sendsEgress || !maps.Equal(stringMapOf(u.plan.Files), u.files) {
 		if err := u.api.WhileRunning(ctx, u.id, timeout, func(connection e2b.Connection) error { return u.change(ctx, connection) }); err != nil {
 			return e2b.Sandbox{}, err
 		}
@@ -94,12 +104,14 @@ func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 func (u *sandboxUpdate) change(ctx context.Context, connection e2b.Connection) error {
 	if u.sendsEgress {
 		if err := u.api.SetEgress(ctx, u.id, u.network.Egress, u.network.InternetAccess); err != nil {
-			u.unconfirmed = u.unconfirmed || e2b.MayHaveActed(err)
+			// Only rules that E2B finds invalid were certainly not stored by an earlier try.
+			refused := e2b.HasStatus(err, http.StatusBadRequest, "") || errors.Is(err, e2b.ErrFeatureOff)
+			u.unconfirmed = u.unconfirmed || !refused
 			return err
 		}
 		u.unconfirmed = false
 	}
-	return syncFiles(ctx, envd.Of(u.api, connection), u.prior.Files, u.plan.Files)
+	return syncFiles(ctx, envd.Of(u.api, connection), u.files, stringMapOf(u.plan.Files))
 }
 
 func (u *sandboxUpdate) changesTimeout() bool {

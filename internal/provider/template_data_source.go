@@ -54,7 +54,7 @@ func (*templateDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 				Optional: true, Validators: nonBlank.alone(),
 				MarkdownDescription: "Tag whose build to describe, which must then be ready. Default: `default`, if that has a ready build.",
 			},
-			"tags": outStringMap("Build IDs by tag, for the tags whose newest build is ready. The provider's own `tf-` tags are left out."),
+			"tags": outStringMap("Build IDs by tag, for `default` and the other tags whose newest build is ready. The provider's own `tf-` tags are left out."),
 		}),
 	}
 }
@@ -69,10 +69,16 @@ func (d *templateDataSource) Read(ctx context.Context, req datasource.ReadReques
 		if err != nil {
 			return err
 		}
+		_, requested := seen.Tags[e2b.DefaultTag]
 		maps.DeleteFunc(seen.Tags, func(tag, buildID string) bool {
 			build, _ := seen.Template.Build(buildID)
 			return builder.IsOwnTag(tag) || build.Status != e2b.BuildReady
 		})
+		if requested && seen.Tags[e2b.DefaultTag] == "" {
+			if err := d.findDefaultBuild(ctx, seen); err != nil {
+				return err
+			}
+		}
 		build, ready := seen.Template.Build(seen.Tags[cmp.Or(m.Tag.ValueString(), e2b.DefaultTag)])
 		if !ready && !m.Tag.IsNull() {
 			return blame(path.Root("tag"), fmt.Errorf("template %s has no tag %s whose newest build is ready", id, m.Tag))
@@ -83,4 +89,17 @@ func (d *templateDataSource) Read(ctx context.Context, req datasource.ReadReques
 		m.templateFacts, m.Tags = facts, stringMap(seen.Tags)
 		return nil
 	})
+}
+
+// findDefaultBuild is for when the default tag's newest build is not ready. Only the list tells which older one it launches.
+func (d *templateDataSource) findDefaultBuild(ctx context.Context, seen builder.Inspection) error {
+	for listed, err := range d.api.Templates(ctx) {
+		if err != nil || listed.ID == seen.Template.ID {
+			if build := listed.DefaultBuild(); build.ID != "" {
+				seen.Tags[e2b.DefaultTag] = build.ID
+			}
+			return err
+		}
+	}
+	return nil
 }

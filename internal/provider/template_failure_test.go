@@ -177,3 +177,27 @@ func TestVerifyRunsBeforeAnyTagMoves(t *testing.T) {
 		tftest.Equal(t, "sandboxes left", len(w.Sim.Sandboxes()), 0)
 	})
 }
+
+func TestAFailedUploadHoldsNoRoomUnderTheQuota(t *testing.T) {
+	w := onCloud(t)
+	w.Config(template(debian)).Apply()
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpload, Reply: &simulator.Reply{Status: 403}})
+	w.Config(everyKindOfCall).TryApply().Fails("uploading the files of step 1 (content)", "403")
+	tftest.Equal(t, "builds requested", len(theTemplate(w).Builds), 1)
+}
+
+func TestACreateLeavesARivalsTemplateAlone(t *testing.T) {
+	w := onCloud(t)
+	rival := tftest.On(t, w.Sim, w.URL).Config(running("theirs", ""))
+	meanwhile := func(act func()) {
+		w.Sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, After: func(simulator.Request) { act() }})
+	}
+	w.Sim.Script(simulator.Script{Contains: "broken", ExitCode: 1})
+	meanwhile(func() { w.Sim.Call("POST", "/v3/templates", `{"name": "app", "tags": ["tf-creating"]}`) })
+	w.Config(running("broken", "")).TryApply().Fails("step 1 (run)")
+	theTemplate(w)
+
+	meanwhile(func() { rival.TryApply() })
+	w.Config(running("ours", "")).TryApply().Fails("already exists", "import {")
+	rival.Settled()
+}

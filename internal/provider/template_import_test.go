@@ -81,3 +81,20 @@ func TestImportByIdentity(t *testing.T) {
 func identityBlock(address, id string) string {
 	return fmt.Sprintf("import {\n  to = %s\n  identity = { id = %q }\n}\n", address, id)
 }
+
+func TestRenamingAnImportedTemplateOfOurs(t *testing.T) {
+	w := onCloud(t).Config(template(debian))
+	w.Apply()
+	w.Run("state", "rm", app).Succeeds()
+	w.Import(app, "app")
+	w.Config(strings.Replace(template(debian), `name = "app"`, `name = "renamed"`, 1)).Apply().Does("replace " + app)
+	tftest.Equal(t, "build", launched(w, "renamed").ID, w.Attr(app, "build_id"))
+}
+
+func TestATemplateWithoutASourceKeepsItsLastTag(t *testing.T) {
+	w := onCloud(t).Config(template("tags = []"))
+	w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app", Tags: []string{"v1"}})
+	w.Import(app, "app")
+	w.TryApply().Fails("without a tag")
+	launched(w, "app:v1")
+}

@@ -109,19 +109,24 @@ func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (bui
 
 // release says how to get from the prior state, which is zero on create, to this plan.
 func (m templateModel) release(prior templateModel) builder.Release {
+	tags := stringsOf(m.Tags)
+	if !m.hasSource() {
+		// Tags that are in state may be on their way to a build that is running elsewhere.
+		tags = m.tagsBeyond(prior)
+	}
 	return builder.Release{
 		Verify: stringsOf(m.Verify), Env: stringMapOf(m.Env),
 		AlreadyVerified: m.BuildID.Equal(prior.BuildID) && m.Verify.Equal(prior.Verify),
 		ContentHash:     m.ContentHash.ValueString(),
-		Tags:            stringsOf(m.Tags),
-		Untag:           slices.DeleteFunc(m.droppedTags(prior), func(tag string) bool { return m.leavesBehind(prior, tag) }),
+		Tags:            tags,
+		Untag:           slices.DeleteFunc(prior.tagsBeyond(m), func(tag string) bool { return m.leavesBehind(prior, tag) }),
 		Public:          m.Public.ValueBool(), KeepBuilds: int(m.KeepBuilds.ValueInt64()),
 	}
 }
 
-func (m templateModel) droppedTags(prior templateModel) []string {
-	kept := stringsOf(m.Tags)
-	return slices.DeleteFunc(stringsOf(prior.Tags), func(tag string) bool { return slices.Contains(kept, tag) })
+func (m templateModel) tagsBeyond(other templateModel) []string {
+	theirs := stringsOf(other.Tags)
+	return slices.DeleteFunc(stringsOf(m.Tags), func(tag string) bool { return slices.Contains(theirs, tag) })
 }
 
 // leavesBehind is true of a dropped tag that E2B cannot delete, or that only an import had put in state.

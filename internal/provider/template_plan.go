@@ -30,9 +30,11 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	p := templatePlanner{diags: &resp.Diagnostics, importedContentTag: importedContentTag.get(ctx, req.Private)}
+	p := templatePlanner{diags: &resp.Diagnostics}
 	creating := req.State.Raw.IsNull()
 	if !creating {
+		// The create half of a replacement is given the old private state too.
+		p.importedContentTag = importedContentTag.get(ctx, req.Private)
 		p.diags.Append(req.State.Get(ctx, &p.prior)...)
 	}
 	if failed(p.diags, append(req.Config.Get(ctx, &p.config), req.Plan.Get(ctx, &p.plan)...)) {
@@ -118,7 +120,7 @@ func (p *templatePlanner) planWithoutSource() {
 }
 
 func (p *templatePlanner) warnOfTagsLeftBehind() {
-	left := slices.DeleteFunc(p.plan.droppedTags(p.prior), func(tag string) bool {
+	left := slices.DeleteFunc(p.prior.tagsBeyond(p.plan), func(tag string) bool {
 		return builder.IsOwnTag(tag) || !p.plan.leavesBehind(p.prior, tag)
 	})
 	if len(left) > 0 && !p.plan.Tags.IsUnknown() {

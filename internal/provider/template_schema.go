@@ -108,7 +108,7 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultKeepBuilds),
 				Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
 				MarkdownDescription: "Number of newest builds to keep for going back without a rebuild. " +
-					"The current build and any with a tag are always kept. Default: 10." + changeInPlace,
+					"One that failed `verify` counts too. The current build and any with a tag are always kept. Default: 10." + changeInPlace,
 			},
 
 			"id":           stableString("ID of the template."),

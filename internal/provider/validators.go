@@ -31,7 +31,8 @@ func (c stringCheck) ValidateString(_ context.Context, req validator.StringReque
 		return
 	}
 	if err := c.check(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.subject, fmt.Sprintf("%s: %v.", req.ConfigValue, err))
+		detail := userInfo.ReplaceAllString(fmt.Sprintf("%s: %v.", req.ConfigValue, err), "[redacted]@")
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.subject, detail)
 	}
 }
 
@@ -57,6 +58,7 @@ var (
 )
 
 var (
+	userInfo         = regexp.MustCompile(`[^"/]+:[^"/][^"]*@`) // a URL's password
 	notInName        = regexp.MustCompile(`[^a-z0-9_-]+`)
 	notInTag         = regexp.MustCompile(`[^a-z0-9_.-]+`)
 	referencePattern = regexp.MustCompile(`^(?i)([a-z0-9_-]+/)?[a-z0-9_-]+(:[a-z0-9_.-]+)?$`)
