@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
@@ -72,6 +73,19 @@ func (a *actionBase) Metadata(_ context.Context, _ action.MetadataRequest, resp 
 
 func (a *actionBase) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
 	a.connect(req.ProviderData)
+}
+
+// ephemeralBase gives an ephemeral resource its name and its client.
+type ephemeralBase struct{ base }
+
+func ephemeralNamed(typeName string) ephemeralBase { return ephemeralBase{base{typeName: typeName}} }
+
+func (e *ephemeralBase) Metadata(_ context.Context, _ ephemeral.MetadataRequest, resp *ephemeral.MetadataResponse) {
+	resp.TypeName = e.typeName
+}
+
+func (e *ephemeralBase) Configure(_ context.Context, req ephemeral.ConfigureRequest, _ *ephemeral.ConfigureResponse) {
+	e.connect(req.ProviderData)
 }
 
 // resourceBase gives a resource its client, an identity made of its id, and import by either.

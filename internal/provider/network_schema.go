@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -37,11 +38,14 @@ var (
 	}}
 )
 
+const headersAreStored = " Values are stored in state, so use an `e2b_secret`'s `placeholder`."
+
 var headersType = types.MapType{ElemType: types.StringType}
 
 func networkBlock() schema.SingleNestedBlock {
 	return schema.SingleNestedBlock{
 		MarkdownDescription: "What the sandbox may reach, and who may reach it. Without it, all of the internet is open.",
+		PlanModifiers:       []planmodifier.Object{warnOfLostSecrets{}},
 		Attributes: map[string]schema.Attribute{
 			"allow_out": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Validators: allowEntry.inSet(),
@@ -66,8 +70,8 @@ func networkBlock() schema.SingleNestedBlock {
 			},
 			"request_headers": schema.MapAttribute{
 				Optional: true, Sensitive: true, ElementType: headersType, Validators: ruleDomain.asKeys(),
-				MarkdownDescription: "Headers that E2B sets on outbound HTTPS requests, by domain. They grant no access. " +
-					"Values are stored in state, so use an `e2b_secret`'s `placeholder`. Default: none." + changeInPlace,
+				MarkdownDescription: "Headers that E2B sets on outbound HTTPS requests, by domain. They grant no access." +
+					headersAreStored + " Default: none." + changeInPlace,
 			},
 
 			"allow_public_traffic": schema.BoolAttribute{

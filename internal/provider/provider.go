@@ -7,14 +7,18 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
 
 var (
-	_ provider.ProviderWithActions   = (*e2bProvider)(nil)
-	_ provider.ProviderWithFunctions = (*e2bProvider)(nil)
+	_ provider.ProviderWithActions            = (*e2bProvider)(nil)
+	_ provider.ProviderWithFunctions          = (*e2bProvider)(nil)
+	_ provider.ProviderWithEphemeralResources = (*e2bProvider)(nil)
+	_ provider.ProviderWithListResources      = (*e2bProvider)(nil)
 )
 
 type e2bProvider struct{ version string }
@@ -39,10 +43,22 @@ func (*e2bProvider) Resources(context.Context) []func() resource.Resource {
 func (*e2bProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return append([]func() datasource.DataSource{
 		newSandboxDataSource,
+		newSandboxEventsDataSource,
+		newSandboxLogsDataSource,
+		newSandboxMetricsDataSource,
 		newSandboxesDataSource,
+		newTeamMetricsDataSource,
 		newTemplateDataSource,
 		newTemplatesDataSource,
 	}, storedDataSources...)
+}
+
+func (*e2bProvider) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{newEphemeralSandbox}
+}
+
+func (*e2bProvider) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{newSandboxList, newTemplateList}
 }
 
 func (*e2bProvider) Actions(context.Context) []func() action.Action {

@@ -1,0 +1,70 @@
+package e2b
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+// Period is a span of time that includes its ends. A zero end is left to E2B.
+type Period struct{ Start, End time.Time }
+
+func (p Period) query() url.Values {
+	query := url.Values{}
+	for name, at := range map[string]time.Time{"start": p.Start, "end": p.End} {
+		if !at.IsZero() {
+			query.Set(name, strconv.FormatInt(max(at.Unix(), 0), 10))
+		}
+	}
+	return query
+}
+
+// SandboxSample is a sandbox's use of its resources at one time. Sizes are in bytes.
+type SandboxSample struct {
+	UnixTime       int64   `json:"timestampUnix"`
+	CPUCount       int64   `json:"cpuCount"`
+	CPUUsedPercent float64 `json:"cpuUsedPct"`
+	MemoryUsed     int64   `json:"memUsed"`
+	MemoryCache    int64   `json:"memCache"`
+	MemoryTotal    int64   `json:"memTotal"`
+	DiskUsed       int64   `json:"diskUsed"`
+	DiskTotal      int64   `json:"diskTotal"`
+}
+
+// SandboxMetrics gives no samples, and no error, for a sandbox that E2B does not know.
+func (c *Client) SandboxMetrics(ctx context.Context, id string, period Period) ([]SandboxSample, error) {
+	return fetch[[]SandboxSample](ctx, c, call{method: http.MethodGet, path: route("/sandboxes/%s/metrics", id), query: period.query()})
+}
+
+// TeamSample is a team's use of sandboxes at one time.
+type TeamSample struct {
+	UnixTime        int64   `json:"timestampUnix"`
+	Concurrent      int64   `json:"concurrentSandboxes"`
+	StartsPerSecond float64 `json:"sandboxStartRate"`
+}
+
+// TeamMetrics reads the usage of the caller's own team.
+func (c *Client) TeamMetrics(ctx context.Context, teamID string, period Period) ([]TeamSample, error) {
+	return fetch[[]TeamSample](ctx, c, call{method: http.MethodGet, path: route("/teams/%s/metrics", teamID), query: period.query()})
+}
+
+// TeamMetric names a figure whose peak E2B keeps.
+type TeamMetric string
+
+const (
+	ConcurrentSandboxes TeamMetric = "concurrent_sandboxes"
+	SandboxStartRate    TeamMetric = "sandbox_start_rate"
+)
+
+// TeamPeak returns the metric's highest value in the period.
+func (c *Client) TeamPeak(ctx context.Context, teamID string, metric TeamMetric, period Period) (float64, error) {
+	type peak struct {
+		Value float64 `json:"value"`
+	}
+	query := period.query()
+	query.Set("metric", string(metric))
+	found, err := fetch[peak](ctx, c, call{method: http.MethodGet, path: route("/teams/%s/metrics/max", teamID), query: query})
+	return found.Value, err
+}

@@ -1,0 +1,74 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var _ list.ListResourceWithConfigure = (*sandboxResource)(nil)
+
+func newSandboxList() list.ListResource { return &sandboxResource{resourceNamed("e2b_sandbox")} }
+
+// sandboxListFilter is sandboxFilterModel for a list block, whose schema has no sets.
+type sandboxListFilter struct {
+	States       types.List   `tfsdk:"states"`
+	Metadata     types.Map    `tfsdk:"metadata"`
+	Template     types.String `tfsdk:"template"`
+	StartedAfter types.String `tfsdk:"started_after"`
+}
+
+func (*sandboxResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The team's sandboxes, whoever started them, newest start first. Listing and adopting them resumes none. " +
+			"Terraform leaves sensitive values out of the configuration that it generates, so fill in `request_headers`, and a proxy's `password_wo`, before you apply it.",
+		Attributes: map[string]schema.Attribute{
+			"states": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType,
+				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(sandboxState)},
+				MarkdownDescription: "Only sandboxes that are `running`, or `paused`. Default, also when empty: both.",
+			},
+			"metadata": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. Default: any.",
+			},
+			"template": schema.StringAttribute{
+				Optional: true, Validators: untaggedTemplate.alone(),
+				MarkdownDescription: "Only sandboxes of the template with this ID or name. Default: any.",
+			},
+			"started_after": schema.StringAttribute{
+				Optional: true, Validators: rfc3339.alone(),
+				MarkdownDescription: "Only sandboxes that started or resumed at or after this RFC 3339 time. Default: any.",
+			},
+		},
+	}
+}
+
+func (r *sandboxResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+	stream.Results = listing[sandboxListFilter, e2b.ListedSandbox, sandboxModel]{
+		find: func(f sandboxListFilter) iter.Seq2[e2b.ListedSandbox, error] {
+			return r.api.Sandboxes(ctx, sandboxFilterModel{
+				States: stringSet(stringsOf(f.States)), Metadata: f.Metadata, Template: f.Template, StartedAfter: f.StartedAfter,
+			}.filter())
+		},
+		name: func(sandbox e2b.ListedSandbox) (string, string) {
+			return sandbox.ID, fmt.Sprintf("%s (%s, %s)", sandbox.ID, cmp.Or(sandbox.Alias, sandbox.TemplateID), sandbox.State)
+		},
+		describe: func(model *sandboxModel, id string, diags *diag.Diagnostics) error {
+			sandbox, err := r.api.SandboxWithMounts(ctx, id)
+			model.observe(sandbox, r.api.Endpoints())
+			model.adopt(ctx, sandbox, diags)
+			return err
+		},
+	}.results(ctx, &r.resourceBase, req)
+}

@@ -1,0 +1,70 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+type sandboxLogsModel struct {
+	SandboxID types.String `tfsdk:"sandbox_id"`
+	Level     types.String `tfsdk:"level"`
+	Search    types.String `tfsdk:"search"`
+	periodModel
+	windowModel
+	Entries []sandboxLogEntry `tfsdk:"entries"`
+}
+
+type sandboxLogEntry struct {
+	Timestamp string    `tfsdk:"timestamp"`
+	Level     string    `tfsdk:"level"`
+	Message   string    `tfsdk:"message"`
+	Fields    types.Map `tfsdk:"fields"`
+}
+
+type sandboxLogsDataSource struct{ periodSource }
+
+func newSandboxLogsDataSource() datasource.DataSource {
+	return &sandboxLogsDataSource{periodSource{dataSourceNamed("e2b_sandbox_logs")}}
+}
+
+func (*sandboxLogsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "E2B's log of a sandbox. Reading it does not resume the sandbox, and one that E2B does not know has no entries. " +
+			"The entries are stored in state, with whatever they tell of the sandbox's commands.",
+		Attributes: merged(historyOfSandbox(), periodAttributes(), windowAttributes("entries"), dataAttributes{
+			"level": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{stringvalidator.OneOf("debug", "info", "warn", "error")},
+				MarkdownDescription: "Lowest level to include: `debug`, `info`, `warn` or `error`. Default: all.",
+			},
+			"search": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{stringvalidator.UTF8LengthAtMost(256)},
+				MarkdownDescription: "Only entries whose message has this text, in the same letter case. At most 256 characters. Default: any.",
+			},
+			"entries": outObjects("The entries, newest first unless `oldest_first` is set.", dataAttributes{
+				"timestamp": outString("When it was written, in RFC 3339."),
+				"level":     outString("`debug`, `info`, `warn` or `error`."),
+				"message":   outString("Its text."),
+				"fields":    outStringMap("Its structured fields."),
+			}),
+		}),
+	}
+}
+
+func (d *sandboxLogsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	readData(ctx, &d.dataSourceBase, req, resp, func(m *sandboxLogsModel) error {
+		entries, err := e2b.Collect(d.api.SandboxLogs(ctx, m.SandboxID.ValueString(), e2b.SandboxLogFilter{
+			Period: m.period(), Level: m.Level.ValueString(), Search: m.Search.ValueString(), OldestFirst: m.OldestFirst.ValueBool(),
+		}), m.limit())
+		m.Entries = eachAs(entries, func(entry e2b.SandboxLogEntry) sandboxLogEntry {
+			return sandboxLogEntry{preciseTimestamp(entry.Timestamp), entry.Level, entry.Message, stringMap(entry.Fields)}
+		})
+		return err
+	})
+}

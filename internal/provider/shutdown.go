@@ -1,0 +1,29 @@
+package provider
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// unclosed holds the client of each ephemeral sandbox that is open, by its ID.
+var unclosed sync.Map
+
+// Shutdown kills the ephemeral sandboxes that are still open: Terraform and OpenTofu
+// skip Close when a run fails or is interrupted. Call it when the server has stopped.
+func Shutdown() {
+	// The CLI kills a provider that takes two seconds to exit.
+	ctx, cancel := context.WithTimeout(context.Background(), 1500*time.Millisecond)
+	defer cancel()
+	var killing sync.WaitGroup
+	for key, value := range unclosed.Range {
+		id, _ := key.(string)
+		if api, ok := value.(*e2b.Client); ok {
+			// Nobody is left to tell of a failure, and the sandbox expires by itself.
+			killing.Go(func() { _ = api.Kill(ctx, id) })
+		}
+	}
+	killing.Wait()
+}

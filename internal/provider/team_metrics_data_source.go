@@ -1,0 +1,87 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+type teamMetricsModel struct {
+	periodModel
+	TeamID        types.String  `tfsdk:"team_id"`
+	Samples       []teamSample  `tfsdk:"samples"`
+	MaxConcurrent types.Int64   `tfsdk:"max_concurrent_sandboxes"`
+	MaxStartRate  types.Float64 `tfsdk:"max_starts_per_second"`
+}
+
+type teamSample struct {
+	Timestamp  types.String `tfsdk:"timestamp"`
+	Concurrent int64        `tfsdk:"concurrent_sandboxes"`
+	StartRate  float64      `tfsdk:"starts_per_second"`
+}
+
+type teamMetricsDataSource struct{ periodSource }
+
+func newTeamMetricsDataSource() datasource.DataSource {
+	return &teamMetricsDataSource{periodSource{dataSourceNamed("e2b_team_metrics")}}
+}
+
+func (*teamMetricsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "How many sandboxes the team has run and started over time. A server without a metrics store has no samples, and peaks of 0.",
+		Attributes: merged(periodAttributes(), dataAttributes{
+			"team_id":                  outString("ID of the team: the provider's `team_id`, else the one that E2B's replies show for the API key."),
+			"max_concurrent_sandboxes": outInt64("Most sandboxes that ran at once in the period."),
+			"max_starts_per_second":    outFloat64("Highest rate at which sandboxes started in the period, per second."),
+			"samples": outObjects("The samples, oldest first.", dataAttributes{
+				"timestamp":            outString("When it was taken, in RFC 3339."),
+				"concurrent_sandboxes": outInt64("Sandboxes running at once."),
+				"starts_per_second":    outFloat64("Sandboxes started per second."),
+			}),
+		}),
+	}
+}
+
+func (d *teamMetricsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	readData(ctx, &d.dataSourceBase, req, resp, func(m *teamMetricsModel) error {
+		err := m.read(ctx, d.api)
+		if errors.Is(err, e2b.ErrTeamUnknown) || e2b.HasStatus(err, http.StatusForbidden, "metrics") {
+			return fmt.Errorf("%w\n\nSet team_id in the provider block (E2B_PROJECT_ID, E2B_TEAM_ID) to the API key's own team", err)
+		}
+		return err
+	})
+}
+
+func (m *teamMetricsModel) read(ctx context.Context, api *e2b.Client) error {
+	teamID, err := api.FindTeamID(ctx)
+	if err != nil {
+		return err
+	}
+	samples, err := api.TeamMetrics(ctx, teamID, m.period())
+	if err != nil {
+		return err
+	}
+	concurrent, err := api.TeamPeak(ctx, teamID, e2b.ConcurrentSandboxes, m.period())
+	if err != nil {
+		return err
+	}
+	startRate, err := api.TeamPeak(ctx, teamID, e2b.SandboxStartRate, m.period())
+
+	slices.SortStableFunc(samples, func(a, b e2b.TeamSample) int { return cmp.Compare(a.UnixTime, b.UnixTime) })
+	m.Samples = eachAs(samples, func(sample e2b.TeamSample) teamSample {
+		return teamSample{timestamp(time.Unix(sample.UnixTime, 0)), sample.Concurrent, sample.StartsPerSecond}
+	})
+	m.TeamID, m.MaxConcurrent, m.MaxStartRate = types.StringValue(teamID), types.Int64Value(int64(math.Round(concurrent))), types.Float64Value(startRate)
+	return err
+}
