@@ -94,12 +94,11 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	if failed(diags, req.Config.Get(ctx, &config)) {
 		return
 	}
-	// OpenTofu, the CLI that offers deferrals, takes neither one nor an unknown result here.
-	if req.ClientCapabilities.DeferralAllowed && !e.connected(diags) {
-		return
-	}
 	// An unknown allowlist must never be taken for none.
 	if e.api == nil || !req.Config.Raw.IsFullyKnown() {
+		diags.AddWarning("The ephemeral sandbox waits for the apply",
+			"The provider block or the sandbox has values that are not known yet, so this plan starts no sandbox and its attributes are unknown. "+
+				"OpenTofu refuses that: there, add depends_on for what makes those values.")
 		config.openedSandbox = unopenedSandbox()
 		diags.Append(resp.Result.Set(ctx, &config)...)
 		return

@@ -144,7 +144,7 @@ func TestAnEphemeralSandboxWaitsForAnUnknownProviderBlock(t *testing.T) {
 	late := afterApply(`"`+w.URL+`"`) + "provider \"e2b\" { api_url = terraform_data.late.output }\n"
 	w.Config(late + scratchSandbox(""))
 	if isOpenTofu := !tftest.HasTerraform(t, "1.0"); isOpenTofu {
-		w.TryPlan().Fails("not known yet", "depends_on")
+		w.TryPlan().Fails("not known yet", "add depends_on")
 		w.Config(late + scratchSandbox("depends_on = [terraform_data.late]"))
 	}
 	opensOnlyAtApply(w)
