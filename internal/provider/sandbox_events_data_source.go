@@ -51,8 +51,6 @@ func newSandboxEventsDataSource() datasource.DataSource {
 }
 
 func (*sandboxEventsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	known := eachAs([]string{"created", "updated", "paused", "resumed", "checkpointed", "killed"},
-		func(change string) string { return "sandbox.lifecycle." + change })
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "When the team's sandboxes were created, changed, paused, resumed, snapshotted and killed. E2B's cloud only.",
 		Attributes: merged(windowAttributes("events"), dataAttributes{
@@ -62,7 +60,7 @@ func (*sandboxEventsDataSource) Schema(_ context.Context, _ datasource.SchemaReq
 			},
 			"types": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType,
-				Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(stringvalidator.OneOf(known...))},
+				Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(stringvalidator.OneOf(e2b.WebhookEvents...))},
 				MarkdownDescription: "Only these types: `sandbox.lifecycle.` followed by `created`, `updated`, `paused`, `resumed`, `checkpointed` or `killed`. " +
 					"Default, also when empty: all.",
 			},

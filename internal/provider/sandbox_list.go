@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/list/schema"
@@ -28,7 +29,11 @@ type sandboxListFilter struct {
 	StartedAfter types.String `tfsdk:"started_after"`
 }
 
-func (*sandboxResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+func (*sandboxResource) ListResourceConfigSchema(ctx context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	var dataSource datasource.SchemaResponse
+	newSandboxesDataSource().Schema(ctx, datasource.SchemaRequest{}, &dataSource)
+	describe := func(filter string) string { return dataSource.Schema.Attributes[filter].GetMarkdownDescription() }
+
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "The team's sandboxes, whoever started them, newest start first. Listing and adopting them resumes none. " +
 			"Terraform leaves sensitive values out of the configuration that it generates, so fill in `request_headers`, and a proxy's `password_wo`, before you apply it.",
@@ -36,19 +41,19 @@ func (*sandboxResource) ListResourceConfigSchema(_ context.Context, _ list.ListR
 			"states": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType,
 				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(sandboxState)},
-				MarkdownDescription: "Only sandboxes that are `running`, or `paused`. Default, also when empty: both.",
+				MarkdownDescription: describe("states"),
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. Default: any.",
+				MarkdownDescription: describe("metadata"),
 			},
 			"template": schema.StringAttribute{
 				Optional: true, Validators: untaggedTemplate.alone(),
-				MarkdownDescription: "Only sandboxes of the template with this ID or name. Default: any.",
+				MarkdownDescription: describe("template"),
 			},
 			"started_after": schema.StringAttribute{
 				Optional: true, Validators: rfc3339.alone(),
-				MarkdownDescription: "Only sandboxes that started or resumed at or after this RFC 3339 time. Default: any.",
+				MarkdownDescription: describe("started_after"),
 			},
 		},
 	}
