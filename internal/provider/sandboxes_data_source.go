@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -51,11 +52,11 @@ func (m sandboxFilterModel) filter() e2b.SandboxFilter {
 
 type sandboxesModel struct {
 	sandboxFilterModel
-	Limit         types.Int64     `tfsdk:"limit"`
-	IDs           types.List      `tfsdk:"ids"`
-	Sandboxes     []listedSandbox `tfsdk:"sandboxes"`
-	RunningCount  types.Int64     `tfsdk:"running_count"`
-	HourlyCostUSD types.Float64   `tfsdk:"hourly_cost_usd"`
+	Limit         types.Int64   `tfsdk:"limit"`
+	IDs           types.List    `tfsdk:"ids"`
+	Sandboxes     types.List    `tfsdk:"sandboxes"`
+	RunningCount  types.Int64   `tfsdk:"running_count"`
+	HourlyCostUSD types.Float64 `tfsdk:"hourly_cost_usd"`
 }
 
 type listedSandbox struct {
@@ -70,6 +71,15 @@ func listedSandboxOf(sandbox e2b.ListedSandbox) listedSandbox {
 	return listedSandbox{
 		sandboxFacts: factsOf(sandbox), TemplateName: stringOrNull(sandbox.Alias), EnvdVersion: stringOrNull(sandbox.EnvdVersion),
 		Metadata: stringMap(sandbox.UserMetadata()), VolumeMounts: stringMap(mountsByPath(sandbox.VolumeMounts)),
+	}
+}
+
+// attributes spares a long list the framework's reflection, which compiles a regular expression for each field of each item.
+func (s listedSandbox) attributes() map[string]attr.Value {
+	return map[string]attr.Value{
+		"id": s.ID, "template_id": s.TemplateID, "template_name": s.TemplateName, "state": s.State, "started_at": s.StartedAt, "end_at": s.EndAt,
+		"cpu_count": s.CPUCount, "memory_mb": s.MemoryMB, "disk_size_mb": s.DiskSizeMB, "hourly_cost_usd": s.HourlyCostUSD,
+		"envd_version": s.EnvdVersion, "metadata": s.Metadata, "volume_mounts": s.VolumeMounts,
 	}
 }
 
@@ -133,11 +143,12 @@ func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 func (d *sandboxesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	readData(ctx, &d.dataSourceBase, req, resp, func(m *sandboxesModel) error {
 		sandboxes, err := e2b.Collect(d.api.Sandboxes(ctx, m.filter()), int(m.Limit.ValueInt64()))
-		ids := make([]string, len(sandboxes))
-		m.Sandboxes = make([]listedSandbox, len(sandboxes))
+		itemType, _ := m.Sandboxes.ElementType(ctx).(types.ObjectType)
+		ids, items := make([]string, len(sandboxes)), make([]attr.Value, len(sandboxes))
 		for i, sandbox := range sandboxes {
-			ids[i], m.Sandboxes[i] = sandbox.ID, listedSandboxOf(sandbox)
+			ids[i], items[i] = sandbox.ID, types.ObjectValueMust(itemType.AttrTypes, listedSandboxOf(sandbox).attributes())
 		}
+		m.Sandboxes = types.ListValueMust(itemType, items)
 		running, cost := e2b.RunningTotals(sandboxes)
 		m.IDs, m.RunningCount, m.HourlyCostUSD = stringList(ids), types.Int64Value(running), types.Float64Value(cost)
 		return err
