@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -47,7 +48,11 @@ resource "e2b_team_settings" "this" {
 		},
 		check: func(w *tftest.Workspace, version int) {
 			sandbox := tftest.Only(w.T, "sandbox", w.Sim.Sandboxes())
-			tftest.Equal(w.T, "allowlist in force", sandbox.InForce.AllowOut, []string{versions[version].allowed, "8.8.8.8"})
+			if !slices.Equal(sandbox.InForce.AllowOut, []string{versions[version].allowed, "8.8.8.8"}) {
+				// A failed repair does not put off the pause, after which the rules can only be reported.
+				tftest.Equal(w.T, "state with the old allowlist", sandbox.State, simulator.Paused)
+				tftest.Equal(w.T, "violation", w.Attr("e2b_team_settings.this", "violations", "0", "rule"), "network")
+			}
 			tftest.Equal(w.T, "reaches the internet", sandbox.CanReach("example.org", 443), false)
 			tftest.Equal(w.T, "state", sandbox.State, versions[version].state)
 			tftest.Equal(w.T, "ends within the maximum", sandbox.EndAt.Sub(w.Sim.Now()) <= 10*time.Minute, true)

@@ -57,6 +57,17 @@ func TestPauseMendsFirstAndLeavesOthersAlone(t *testing.T) {
 	}
 }
 
+func TestAFailedRepairDoesNotPutOffAPause(t *testing.T) {
+	tm := newTeam(t, simulator.Config{}, 0)
+	strict := usgsOnly
+	strict.Enforcement, strict.MaxCPUCount = policy.Pause, 1
+	id := tm.start(simulator.SandboxSeed{})
+	tm.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, Reply: outage})
+
+	tm.finds(tm.enforce(strict), 0, 1, id+" max_cpu_count", id+" network")
+	tftest.Equal(t, "state", tm.sandbox(id).State, simulator.Paused)
+}
+
 func TestSandboxesMayEndOrPauseAtAnyRequest(t *testing.T) {
 	for _, route := range []simulator.Route{simulator.RouteGetSandbox, simulator.RouteUpdateNetwork, simulator.RouteSetTimeout} {
 		t.Run(string(route), func(t *testing.T) {
