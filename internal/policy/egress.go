@@ -44,7 +44,7 @@ func (e Egress) Narrow(ceilings ...Egress) Egress {
 		narrowed.DNSServers = serversWithin(e.DNSServers, target.addresses)
 		implied := narrowed.resolvers()
 		listed := slices.DeleteFunc(allowEntries(target.addresses), func(entry string) bool { return slices.Contains(implied, entry) })
-		narrowed.Allow = append(target.domains, listed...)
+		narrowed.Allow = slices.Concat(target.domains, listed)
 	case !target.addresses.Overlaps(e.listedAddresses()):
 		// At most a DNS server is left, which came with domains that are gone.
 	case target.addresses.Contains(zeroAddress) && !e.NoInternet:
