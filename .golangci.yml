@@ -33,7 +33,7 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-framework
               desc: only internal/provider imports the framework
         the-simulator-is-never-linked-in:
-          files: ["**/internal/**", "**/main.go", "!**/internal/simulator/**", "!**/internal/tftest/**", "!**/tools/**", "!$test"]
+          files: ["**/internal/**", "**/main.go", "!**/internal/simulator/**", "!**/internal/tftest/**", "!**/recipetest/**", "!**/tools/**", "!$test"]
           deny:
             - pkg: github.com/e2b-tf/terraform-provider-e2b/internal/simulator
               desc: the simulator is for tests and tools

@@ -127,6 +127,8 @@ func TestDestroyWorksWithTheContextGone(t *testing.T) {
 	w.Write("src/Dockerfile", "FROM debian:12\nCOPY a /a")
 	w.Write("src/a", "a")
 	w.Config(template(`dockerfile = "src/Dockerfile"`) + boxOfApp).Apply()
+	w.Remove("src/a")
+	w.TryPlan().Fails("Source not found", "Dockerfile:2")
 	w.Remove("src")
 	w.Plan().Does().Says("left as it was last built")
 	w.Config(template("dockerfile = \"src/Dockerfile\"\ncpu_count = 4") + boxOfApp).TryPlan().Fails("src")

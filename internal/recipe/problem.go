@@ -5,8 +5,7 @@ import (
 	"fmt"
 )
 
-// ErrMissingInput matches a Problem caused by a Dockerfile, context or copied
-// source that does not exist.
+// ErrMissingInput matches a Problem caused by a Dockerfile or context that does not exist.
 var ErrMissingInput = errors.New("input does not exist")
 
 // Problem is an error or a warning about one argument. It never holds the value

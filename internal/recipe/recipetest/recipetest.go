@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator/guest" //nolint:depguard // only tests import this package
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator/guest"
 )
 
 //go:embed buildkit-cases.json
