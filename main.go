@@ -27,7 +27,9 @@ func main() {
 		return
 	}
 	options := providerserver.ServeOpts{Address: "registry.terraform.io/e2b-tf/e2b", Debug: *debugMode}
-	if err := providerserver.Serve(context.Background(), provider.New(buildVersion()), options); err != nil {
+	err := providerserver.Serve(context.Background(), provider.New(buildVersion()), options)
+	provider.Shutdown()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

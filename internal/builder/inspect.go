@@ -49,6 +49,25 @@ func (b Builder) Inspect(ctx context.Context, templateID, buildID string) (Inspe
 // UserTags returns the users' tags that point at the build, sorted.
 func (i Inspection) UserTags() []string { return slices.DeleteFunc(i.tagsOf(i.Build.ID), IsOwnTag) }
 
+// PendingTags returns the users' tags whose newest build is unfinished or failed. E2B does not tell what they launch.
+func (i Inspection) PendingTags() []string {
+	var pending []string
+	for _, build := range i.Template.Builds {
+		if build.Status != e2b.BuildReady {
+			pending = append(pending, i.tagsOf(build.ID)...)
+		}
+	}
+	return slices.DeleteFunc(pending, IsOwnTag)
+}
+
+// AtDefault moves the view to the default tag's build, if that is ready.
+func (i Inspection) AtDefault() Inspection {
+	if build, _ := i.Template.Build(i.Tags[e2b.DefaultTag]); build.Status == e2b.BuildReady {
+		i.Build = build
+	}
+	return i
+}
+
 // ContentTag returns the build's content tag, or "" if this provider did not make it.
 func (i Inspection) ContentTag() string {
 	tags := i.tagsOf(i.Build.ID)

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/action/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/action"
@@ -43,11 +42,6 @@ func sandboxActionSchema(ctx context.Context, description string, own map[string
 	maps.Copy(attributes, own)
 	limit := timeouts.BlockWithOpts(ctx, timeouts.Opts{InvokeDescription: sandboxTimeLimit.describeFor("the action")})
 	return schema.Schema{MarkdownDescription: description, Attributes: attributes, Blocks: map[string]schema.Block{"timeouts": limit}}
-}
-
-func (l timeLimit) describeFor(operation string) string {
-	return fmt.Sprintf("How long %s may take, waits for a quota included, as a duration such as `\"90s\"`. Default: `\"%.0fm\"`.",
-		operation, time.Duration(l).Minutes())
 }
 
 // sandboxTurns has a mutex for each sandbox ID. Without it, an action that pauses

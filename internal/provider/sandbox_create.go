@@ -23,23 +23,26 @@ func (r *sandboxResource) Create(ctx context.Context, req resource.CreateRequest
 	ctx, cancel := sandboxTimeLimit.bound(ctx, plan.Timeouts.Create)
 	defer cancel()
 
-	network := wantedRules(ctx, config.Network, &resp.Diagnostics)
+	if err := r.start(ctx, &plan, config, wantedRules(ctx, config.Network, &resp.Diagnostics)); err != nil {
+		resp.Diagnostics.Append(sandboxFailure("Cannot start a sandbox from "+plan.Template.String(), err))
+		if id := plan.ID.ValueString(); id == "" || r.api.Discard(ctx, id) == nil {
+			return
+		}
+	}
+	plan.State = configuredOr(plan.DesiredState, plan.State)
+	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
+}
+
+// start fills the plan in from the new sandbox. When it fails, an ID that is not empty names one that exists.
+func (r *sandboxResource) start(ctx context.Context, plan *sandboxModel, config sandboxModel, network networkRules) error {
 	connection, err := r.api.CreateSandbox(ctx, plan.spec(config, network))
 	sandbox := e2b.Sandbox{ListedSandbox: e2b.ListedSandbox{ID: connection.SandboxID}}
 	if err == nil {
 		err = r.prepare(ctx, connection, config, network, &sandbox)
 	}
-	if err != nil {
-		resp.Diagnostics.Append(sandboxFailure("Cannot start a sandbox from "+plan.Template.String(), err))
-		if sandbox.ID == "" || r.api.Discard(ctx, sandbox.ID) == nil {
-			return
-		}
-	}
-
 	plan.observe(sandbox, r.api.Endpoints())
 	plan.TrafficAccessToken = stringOrNull(connection.TrafficAccessToken)
-	plan.State = configuredOr(plan.DesiredState, plan.State)
-	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
+	return err
 }
 
 // prepare takes a new sandbox to its configuration, keeping in latest the last read of it.

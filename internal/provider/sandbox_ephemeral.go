@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,7 +108,8 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	defer cancel()
 
 	model := config.managed()
-	err := e.start(ctx, &model, wantedRules(ctx, config.Network, diags))
+	// An interrupted run has no more use for it.
+	err := cmp.Or(e.managed().start(ctx, &model, model, wantedRules(ctx, config.Network, diags)), ctx.Err())
 	lease := sandboxLease{model.ID.ValueString(), model.TimeoutSeconds.ValueInt64()}
 	if err != nil {
 		diags.Append(sandboxFailure("Cannot start a sandbox from "+config.Template.String(), err))
@@ -123,22 +125,6 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	if failed(diags, append(resp.Result.Set(ctx, &config), openLease.set(ctx, resp.Private, lease)...)) {
 		e.end(ctx, lease, diags)
 	}
-}
-
-// start sets the model's ID even when it fails, if there is a sandbox.
-func (e *ephemeralSandbox) start(ctx context.Context, model *sandboxModel, network networkRules) error {
-	connection, err := e.api.CreateSandbox(ctx, model.spec(*model, network))
-	sandbox := e2b.Sandbox{ListedSandbox: e2b.ListedSandbox{ID: connection.SandboxID}}
-	if err == nil {
-		err = e.managed().prepare(ctx, connection, *model, network, &sandbox)
-	}
-	model.observe(sandbox, e.api.Endpoints())
-	model.TrafficAccessToken = stringOrNull(connection.TrafficAccessToken)
-	if err != nil {
-		return err
-	}
-	// An interrupted run has no more use for it.
-	return ctx.Err()
 }
 
 // Renew gives up only on a sandbox that is gone, since Terraform never renews again after an error.

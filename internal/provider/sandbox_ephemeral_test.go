@@ -103,6 +103,14 @@ func TestAnEphemeralSandboxExpiresAfterARunIsKilled(t *testing.T) {
 	tftest.Equal(t, "left five minutes later", len(scratches(w.Sim.Sandboxes())), 0)
 }
 
+func TestAnEphemeralSandboxIsKilledAfterAnInterrupt(t *testing.T) {
+	w := onCloud(t).Config(scratchSandbox(""))
+	apply, _ := applyUntilInUse(w)
+	apply.Interrupt()
+	apply.Wait().Fails()
+	tftest.Equal(t, "left by the interrupt", len(w.Sim.Sandboxes()), 0)
+}
+
 func TestAFailedOpenLeavesNoSandbox(t *testing.T) {
 	w := onSelfHosted(t)
 	w.Config(scratchSandbox(network("allow_out = [\"github.com\"]\ndns_servers = []"))).TryPlan().Fails("not in force: dns_servers")

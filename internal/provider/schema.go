@@ -44,15 +44,16 @@ func stableInt64(description string) schema.Int64Attribute {
 // timeLimit is the default of each entry in a resource's timeouts block.
 type timeLimit time.Duration
 
+func (l timeLimit) describeFor(operation string) string {
+	return fmt.Sprintf("How long %s may take, waits for a quota included, as a duration such as `\"90s\"`. Default: `\"%.0fm\"`.",
+		operation, time.Duration(l).Minutes())
+}
+
 func (l timeLimit) block(ctx context.Context) schema.Block {
-	describe := func(operation string) string {
-		return fmt.Sprintf("How long %s may take, waits for a quota included, as a duration such as `\"90s\"`. Default: `\"%.0fm\"`.%s",
-			operation, time.Duration(l).Minutes(), changeInPlace)
-	}
 	return timeouts.Block(ctx, timeouts.Opts{
-		Create: true, CreateDescription: describe("a create"),
-		Update: true, UpdateDescription: describe("an update"),
-		Delete: true, DeleteDescription: describe("a destroy"),
+		Create: true, CreateDescription: l.describeFor("a create") + changeInPlace,
+		Update: true, UpdateDescription: l.describeFor("an update") + changeInPlace,
+		Delete: true, DeleteDescription: l.describeFor("a destroy") + changeInPlace,
 	})
 }
 

@@ -44,6 +44,11 @@ func TestATemplateWithoutASourceManagesTagsAndPublic(t *testing.T) {
 	w.Settled()
 	tftest.Equal(t, "cpu_count", w.Attr(app, "cpu_count"), "4")
 
+	meddle(w, "POST", "/v3/templates", `{"name": "app"}`)
+	w.Config(template(`tags = ["default", "v1", "v2"]`)).Apply()
+	tftest.Equal(t, "default while a build waits", theTemplate(w).Tags["default"], newestBuild(w).ID)
+
+	w.Config(template(""))
 	newer := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
 	w.Apply().Does()
 	w.Config(template("tags = [\"default\", \"prod\"]\npublic = true")).Apply().Does("update " + app)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -19,7 +18,7 @@ const importedContentTag note[string] = "imported_content_tag"
 
 func (r *templateResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	refresh(ctx, &r.resourceBase, req, resp, func(state *templateModel) error {
-		seen, err := r.builder().Inspect(ctx, state.ID.ValueString(), state.pinnedBuild())
+		seen, err := r.builder().Inspect(ctx, state.ID.ValueString(), state.BuildID.ValueString())
 		if err != nil {
 			return err
 		}
@@ -31,18 +30,17 @@ func (r *templateResource) Read(ctx context.Context, req resource.ReadRequest, r
 	})
 }
 
-// pinnedBuild is empty when state should follow what users launch: a template
-// without a source is built elsewhere, and its new builds are no drift to undo.
-func (m templateModel) pinnedBuild() string {
-	if !m.hasSource() && slices.Contains(stringsOf(m.Tags), e2b.DefaultTag) {
-		return ""
-	}
-	return m.BuildID.ValueString()
-}
-
 // observe brings state in line with E2B. A managed tag that was moved drops out of tags, so that the plan puts it back.
 func (m *templateModel) observe(seen builder.Inspection) {
-	template, tags := seen.Template, seen.UserTags()
+	tags := seen.UserTags()
+	if !m.hasSource() {
+		// It is built elsewhere, so its new builds, finished or not, are no drift to undo.
+		if slices.Contains(stringsOf(m.Tags), e2b.DefaultTag) {
+			seen = seen.AtDefault()
+		}
+		tags = append(seen.UserTags(), seen.PendingTags()...)
+	}
+	template := seen.Template
 	fullName := template.FullName(m.Name.ValueString())
 	if imported := m.Name.IsNull(); imported {
 		m.Name = types.StringValue(cmp.Or(e2b.BareName(fullName), template.ID))
@@ -69,14 +67,5 @@ func (m *templateModel) observe(seen builder.Inspection) {
 
 // ImportState takes a name as well as an ID.
 func (r *templateResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	r.resourceBase.ImportState(ctx, req, resp)
-	if req.ID == "" || resp.Diagnostics.HasError() {
-		return
-	}
-	id, err := r.api.ResolveTemplate(ctx, req.ID)
-	if err != nil {
-		resp.Diagnostics.Append(failure("Cannot import template "+req.ID, err))
-		return
-	}
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), id)...)
+	r.importResolved(ctx, req, resp, func(idOrName string) (string, error) { return r.api.ResolveTemplate(ctx, idOrName) })
 }
