@@ -16,7 +16,7 @@ func TestEntriesThatE2BMatchesAreAccepted(t *testing.T) {
 func TestOtherEntriesAreRefusedWithTheRightSpelling(t *testing.T) {
 	for entry, want := range map[string]string{
 		"https://github.com/e2b": `"github.com"`, "github.com/e2b": `"github.com"`, "github.com:443": `"github.com"`,
-		" github.com": `"github.com"`, "github.com.": `"github.com"`, "192.0.2.1:5432": `"192.0.2.1"`,
+		"\tgithub.com": `"github.com"`, "github.com.": `"github.com"`, "192.0.2.1:5432": `"192.0.2.1"`,
 		"*github.com": `"*.github.com"`, ".github.com": `"*.github.com"`, "api.*.github.com": `"*.github.com"`,
 		"api-*.github.com": `"*.github.com"`, "**.github.com": `"*.github.com"`, "bücher.de": `"xn--bcher-kva.de"`,
 		"ALL_TRAFFIC": `"0.0.0.0/0"`, "0.0.0.0": `"0.0.0.0/0"`, "0.0.0.0/1": `"0.0.0.0/0"`,

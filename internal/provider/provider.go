@@ -3,7 +3,6 @@ package provider
 
 import (
 	"context"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -34,23 +33,32 @@ func (p *e2bProvider) Metadata(_ context.Context, _ provider.MetadataRequest, re
 }
 
 func (*e2bProvider) Resources(context.Context) []func() resource.Resource {
-	return slices.Concat([]func() resource.Resource{
+	return []func() resource.Resource{
+		newAPIKeyResource,
 		newSandboxResource,
+		newSecretResource,
+		newSnapshotResource,
+		newTeamSettingsResource,
 		newTemplateResource,
-	}, teamResources, storedResources)
+		newTemplateTagResource,
+		newVolumeResource,
+		newWebhookResource,
+	}
 }
 
 func (*e2bProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return append([]func() datasource.DataSource{
+	return []func() datasource.DataSource{
 		newSandboxDataSource,
 		newSandboxEventsDataSource,
 		newSandboxLogsDataSource,
 		newSandboxMetricsDataSource,
 		newSandboxesDataSource,
+		newSnapshotsDataSource,
 		newTeamMetricsDataSource,
 		newTemplateDataSource,
 		newTemplatesDataSource,
-	}, storedDataSources...)
+		newVolumesDataSource,
+	}
 }
 
 func (*e2bProvider) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
@@ -19,6 +20,22 @@ const (
 	changeReplaces = " A change replaces the resource."
 	changeInPlace  = " A change applies in place."
 )
+
+// fixedString is a required argument that E2B cannot change.
+func fixedString(check stringCheck, description string) schema.StringAttribute {
+	return schema.StringAttribute{
+		Required: true, Validators: check.alone(), MarkdownDescription: description + changeReplaces,
+		PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()},
+	}
+}
+
+// forceDestroyFlag lifts a resource's refusal to destroy.
+func forceDestroyFlag(description string) schema.BoolAttribute {
+	return schema.BoolAttribute{
+		Optional: true, Computed: true, Default: booldefault.StaticBool(false),
+		MarkdownDescription: description + " It must be applied before the destroy. Default: `false`." + changeInPlace,
+	}
+}
 
 // stableString is a computed attribute that lasts as long as the resource.
 func stableString(description string) schema.StringAttribute {

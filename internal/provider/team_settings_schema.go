@@ -154,7 +154,7 @@ func limitsAttributes() map[string]schema.Attribute {
 		"max_cpu_count":              foundInt64("Most vCPUs of a template."),
 		"max_memory_mb":              foundInt64("Most memory of a template, in MiB."),
 		"disk_mb":                    foundInt64("Disk that the plan includes, in MiB."),
-		"max_free_disk_mb":           foundInt64("Most that a template's `min_free_disk_mb` may be."),
+		"max_free_disk_mb":           foundInt64("Most that a template's `min_free_disk_mb` may be, in MiB."),
 		"events_ttl_days":            foundInt64("Days for which sandbox events are kept."),
 	}
 }

@@ -1,0 +1,53 @@
+package provider_test
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+var providerRegistry = regexp.MustCompile(`registry\.\w+\.\w+/e2b-tf`)
+
+// Each folder holds a configuration, and the state, content hash included, that a release wrote for it.
+func TestStateOfEachReleaseGivesAnEmptyPlan(t *testing.T) {
+	t.Parallel()
+	releases, _ := filepath.Glob("testdata/v*")
+	if len(releases) == 0 {
+		t.Fatal("no released state found")
+	}
+	for _, release := range releases {
+		t.Run(filepath.Base(release), func(t *testing.T) {
+			w := onCloud(t)
+			w.Env["E2B_ADMIN_TOKEN"], w.Env["E2B_TEAM_ID"] = simulator.AdminToken, simulator.TeamID
+			w.CopyIn(release)
+			released := w.Read("state.json")
+
+			// The simulator needs the objects, and gives them IDs of its own.
+			w.TryApply().Succeeds()
+			registry, current := providerRegistry.FindString(w.Read(tftest.StateFile)), randomIDs(w)
+			w.Write(tftest.StateFile, released)
+			for i, id := range randomIDs(w) {
+				released = strings.ReplaceAll(released, id, current[i])
+			}
+			w.Write(tftest.StateFile, providerRegistry.ReplaceAllString(released, registry))
+
+			w.Plan("-refresh=false").Does()
+			w.Settled()
+			tftest.Equal(t, "build of the released content tag", launched(w, "app:tf-"+w.Attr(app, "content_hash")[:24]).ID, w.Attr(app, "build_id"))
+		})
+	}
+}
+
+func randomIDs(w *tftest.Workspace) (ids []string) {
+	for _, address := range w.Addresses() {
+		ids = append(ids, w.Attr(address, "id"))
+		if strings.HasPrefix(address, "e2b_template.") || strings.HasPrefix(address, "e2b_snapshot.") {
+			ids = append(ids, w.Attr(address, "build_id"))
+		}
+	}
+	return ids
+}
