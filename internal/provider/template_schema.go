@@ -115,7 +115,7 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"full_name":    stableString("Name with the team, as `team/name`."),
 			"build_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "ID of the build that `tags` point at."},
 			"reference":    schema.StringAttribute{Computed: true, MarkdownDescription: "`<id>:<build_id>`, which launches exactly this build."},
-			"content_hash": schema.StringAttribute{Computed: true, MarkdownDescription: "SHA-256 of all that shapes the build. The same hash is never built twice."},
+			"content_hash": schema.StringAttribute{Computed: true, MarkdownDescription: "SHA-256 of all that shapes the build. A build of the same hash is reused while it is kept."},
 			"build_steps": schema.ListAttribute{
 				Computed: true, ElementType: types.StringType,
 				MarkdownDescription: "Kind, location and digest of each step, so that a plan shows why it rebuilds. It holds no values.",
