@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -45,7 +46,9 @@ type Client struct {
 
 	// lacksV2Sandboxes is learnt from the first v2 call that the server does not know.
 	lacksV2Sandboxes atomic.Bool
-	clock            atomic.Pointer[clockReading]
+	// turns has a mutex for each sandbox ID.
+	turns sync.Map
+	clock atomic.Pointer[clockReading]
 }
 
 // New makes no call.

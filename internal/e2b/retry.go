@@ -21,9 +21,17 @@ const (
 	longestRetryAfter = 5 * time.Minute
 )
 
+type onceKey struct{}
+
+// WithoutRetries is for a write that rests on a read, and must not be repeated without a new one.
+func WithoutRetries(ctx context.Context) context.Context {
+	return context.WithValue(ctx, onceKey{}, true)
+}
+
 // sendWithRetries sends req until read accepts a reply, or the failure is not worth another try.
 func (c *Client) sendWithRetries(sender *http.Client, req *retryablehttp.Request, unrepeatable bool, read func(*http.Response) error) error {
 	var failure error
+	_, once := req.Context().Value(onceKey{}).(bool)
 	retrier := retryablehttp.Client{
 		HTTPClient:   sender,
 		RetryMax:     c.config.MaxRetries,
@@ -34,7 +42,7 @@ func (c *Client) sendWithRetries(sender *http.Client, req *retryablehttp.Request
 			} else {
 				failure = read(resp)
 			}
-			return ctx.Err() == nil && IsTransient(failure) && (!unrepeatable || !MayHaveActed(failure)), nil
+			return !once && ctx.Err() == nil && IsTransient(failure) && (!unrepeatable || !MayHaveActed(failure)), nil
 		},
 		Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
 			wait := delayAfter(failure, attempt)

@@ -59,6 +59,15 @@ func (c *Client) Discard(ctx context.Context, id string) error {
 	return c.Kill(ctx, id)
 }
 
+// TakeTurn waits until nothing else of this run works on the sandbox.
+// Otherwise one that pauses it again could do so under another's command.
+func (c *Client) TakeTurn(id string) (done func()) {
+	stored, _ := c.turns.LoadOrStore(id, new(sync.Mutex))
+	turn, _ := stored.(*sync.Mutex)
+	turn.Lock()
+	return turn.Unlock
+}
+
 // WhileRunning calls act on a running sandbox. A paused one is resumed for
 // timeoutSeconds first and paused again afterwards, whatever act returns.
 // If act fails with ErrNotFound because the sandbox has just paused, it is called once more.

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // snapshotResumeSeconds is how long a paused source would run if this process died before pausing it again.
@@ -21,18 +20,11 @@ type Snapshot struct {
 	Untidy error
 }
 
-// snapshotTurns holds a lock for each source. Two snapshots of one sandbox would
-// pause it under each other, and could mistake each other's result for their own.
-var snapshotTurns sync.Map
-
 // CreateSnapshot takes exactly one snapshot of a sandbox, which is resumed and paused again
 // if need be. The name may be empty; one that is taken gives an ExistsError.
 func (c *Client) CreateSnapshot(ctx context.Context, sandboxID, name string) (Snapshot, error) {
-	stored, _ := snapshotTurns.LoadOrStore(sandboxID, new(sync.Mutex))
-	if turn, ok := stored.(*sync.Mutex); ok {
-		turn.Lock()
-		defer turn.Unlock()
-	}
+	// Two at once could also mistake each other's result for their own.
+	defer c.TakeTurn(sandboxID)()
 
 	take := c.takeNamelessSnapshot
 	if name != "" {

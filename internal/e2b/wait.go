@@ -50,7 +50,7 @@ func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 func (c *Client) Retry(ctx context.Context, worthRetrying func(error) bool, try func() error) error {
 	for attempt := 0; ; attempt++ {
 		err := try()
-		if err == nil || attempt >= c.config.MaxRetries || !worthRetrying(err) || Sleep(ctx, backoff(attempt)) != nil {
+		if err == nil || attempt >= c.config.MaxRetries || !worthRetrying(err) || Sleep(ctx, delayAfter(err, attempt)) != nil {
 			return withCancellation(ctx, err)
 		}
 	}

@@ -181,3 +181,14 @@ func TestReadsAreBoundedAndBackOff(t *testing.T) {
 		t.Errorf("reads went on %v after a Retry-After of a second", pause)
 	}
 }
+
+func TestARetriedRepairKeepsWhatTheOwnerHasTightened(t *testing.T) {
+	tm := newTeam(t, simulator.Config{}, 2)
+	id := tm.start(simulator.SandboxSeed{})
+	tm.Inject(simulator.Fault{
+		Route: simulator.RouteUpdateNetwork, Reply: simulator.ErrorReply(http.StatusTooManyRequests, "Rate limit exceeded"),
+		Before: func(simulator.Request) { tm.Call("PUT", "/sandboxes/"+id+"/network", `{"denyOut": ["0.0.0.0/0"]}`) },
+	})
+	tm.finds(tm.enforce(usgsOnly), 0, 0)
+	tftest.Equal(t, "reaches the ceiling's domains", tm.sandbox(id).CanReach("www.usgs.gov", 443), false)
+}

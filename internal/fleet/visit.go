@@ -89,7 +89,17 @@ func (v *visit) read(ctx context.Context) {
 // attempt counts an error only if the repair is still needed: the sandbox may have ended or paused meanwhile.
 func (v *visit) attempt(ctx context.Context, r repair) {
 	tflog.Info(ctx, "Mending a sandbox", map[string]any{"sandbox_id": v.sandbox.ID, "by": r.doing})
-	err := r.make(v, ctx)
+	var err error // of the last write
+	_ = v.sweep.api.Retry(ctx, e2b.IsTransient, func() error {
+		// Its owner may have tightened it during the wait, which the old change would undo.
+		if err != nil {
+			if v.read(ctx); !r.needed(v.verdict) {
+				return nil
+			}
+		}
+		err = r.make(v, e2b.WithoutRetries(ctx))
+		return err
+	})
 	v.read(ctx)
 	stillNeeded := r.needed(v.verdict)
 	if err == nil && stillNeeded && r.mustHold {

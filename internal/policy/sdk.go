@@ -40,6 +40,13 @@ func (p Policy) Options(team []Policy) Options {
 	return options
 }
 
+// Withheld returns the entries of p's allowlist that an enclosing policy keeps out of the options.
+func (o Options) Withheld(p Policy) []string {
+	return slices.DeleteFunc(slices.Clone(p.Ceiling.Allow), func(entry string) bool {
+		return len(Egress{Allow: []string{entry}, Deny: []string{AllTraffic}, DNSServers: []string{}}.Beyond(o.egress)) == 0
+	})
+}
+
 // JavaScript returns the options as JSON for the JS SDK's Sandbox.create.
 func (o Options) JavaScript() string {
 	type network struct {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/action/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/action"
@@ -44,10 +43,6 @@ func sandboxActionSchema(ctx context.Context, description string, own map[string
 	return schema.Schema{MarkdownDescription: description, Attributes: attributes, Blocks: map[string]schema.Block{"timeouts": limit}}
 }
 
-// sandboxTurns has a mutex for each sandbox ID. Without it, an action that pauses
-// a sandbox again could do so under another's command.
-var sandboxTurns sync.Map
-
 // invokeOnSandbox is an action's Invoke: act gets the configuration and the sandbox's ID.
 func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, a *actionBase,
 	req action.InvokeRequest, resp *action.InvokeResponse, act func(ctx context.Context, id string, config M) error,
@@ -57,11 +52,7 @@ func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, 
 		return
 	}
 	id := config.target().SandboxID.ValueString()
-	stored, _ := sandboxTurns.LoadOrStore(id, &sync.Mutex{})
-	if turn, ok := stored.(*sync.Mutex); ok {
-		turn.Lock()
-		defer turn.Unlock()
-	}
+	defer a.api.TakeTurn(id)()
 	ctx, cancel := sandboxTimeLimit.bound(ctx, config.target().Timeouts.Invoke)
 	defer cancel()
 

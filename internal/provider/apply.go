@@ -54,15 +54,17 @@ func applyDelete[M any](ctx context.Context, r *resourceBase, req resource.Delet
 // importResolved is ImportState for a resource that has other names than its ID.
 func (r *resourceBase) importResolved(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse, resolve func(string) (id string, err error)) {
 	r.ImportState(ctx, req, resp)
-	if req.ID == "" || resp.Diagnostics.HasError() {
+	var given string
+	if resp.Diagnostics.HasError() || failed(&resp.Diagnostics, resp.State.GetAttribute(ctx, path.Root("id"), &given)) {
 		return
 	}
-	id, err := resolve(req.ID)
+	id, err := resolve(given)
 	if err != nil {
-		resp.Diagnostics.Append(failure(fmt.Sprintf("Cannot import %s %q", r.typeName, req.ID), err))
+		resp.Diagnostics.Append(failure(fmt.Sprintf("Cannot import %s %q", r.typeName, given), err))
 		return
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), id)...)
+	resp.Diagnostics.Append(identify(ctx, &resp.State, resp.Identity)...)
 }
 
 // createFailure adds to a name that is taken the way to adopt its holder.

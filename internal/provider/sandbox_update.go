@@ -71,6 +71,7 @@ func proxyPasswordVersion(ctx context.Context, network types.Object, diags *diag
 }
 
 func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
+	defer u.api.TakeTurn(u.id)()
 	timeout := u.plan.TimeoutSeconds.ValueInt64()
 	if u.plan.wants(e2b.Running) {
 		if _, err := u.api.Resume(ctx, u.id, timeout); err != nil {

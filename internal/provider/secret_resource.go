@@ -64,7 +64,7 @@ func (*secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 			"value_wo_version": schema.Int64Attribute{
 				Required: true,
 				MarkdownDescription: "Any number. A change writes `value_wo` in place, as does the first apply after an import. " +
-					"Put it in `ignore_changes` to let something else rotate the secret.",
+					"Put it and `metadata` in `ignore_changes` to let something else rotate the secret.",
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: metadataKey.asKeys(),
@@ -95,6 +95,13 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	var plan secretModel
 	if req.Plan.Raw.IsNull() || failed(&resp.Diagnostics, req.Plan.Get(ctx, &plan)) || plan.Name.IsUnknown() {
 		return
+	}
+	// The argument is required, so only ignore_changes leaves it as null as Read made it.
+	if prior := (secretModel{}); plan.ValueVersion.IsNull() && !req.State.Raw.IsNull() &&
+		!failed(&resp.Diagnostics, req.State.Get(ctx, &prior)) && !sameEntries(ctx, plan.Metadata, prior.Metadata) {
+		resp.Diagnostics.AddAttributeError(path.Root("metadata"), "Changing metadata would undo a rotation",
+			"E2B takes new metadata only with a value, so this would write value_wo over one that something else has written. "+
+				"Add metadata to ignore_changes, or take value_wo_version out of it.")
 	}
 	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("placeholder"), e2b.SecretPlaceholder(plan.Name.ValueString()))...)
 }

@@ -80,3 +80,12 @@ func TestAnExistingSecretIsRefusedAndImported(t *testing.T) {
 	w.Config(config + importBlock(tokenSecret, "token")).Apply().Does("update " + tokenSecret)
 	secretIs(w, "ours", 2)
 }
+
+func TestASecretThatIsRotatedElsewhereIsNeverOverwritten(t *testing.T) {
+	w := onCloud(t)
+	w.Config(secretOf(`"bootstrap"`, 1, "lifecycle { ignore_changes = [value_wo_version] }")).Apply()
+	meddle(w, "POST", "/secrets/"+theSecret(w).ID, `{"value": "rotated", "metadata": {"rotated_by": "job"}}`)
+	w.TryApply().Fails("undo a rotation")
+	w.Config(secretOf(`"bootstrap"`, 1, "lifecycle { ignore_changes = [value_wo_version, metadata] }")).Apply()
+	secretIs(w, "rotated", 2)
+}

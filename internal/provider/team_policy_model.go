@@ -80,6 +80,7 @@ func isFalse(value types.Bool) bool { return value.Equal(types.BoolValue(false))
 
 // validatePolicies checks what no single argument shows.
 func validatePolicies(ctx context.Context, blocks []policyBlock, diags *diag.Diagnostics) {
+	policies := policiesOf(blocks)
 	for i, b := range blocks {
 		at := path.Root("sandbox_policy").AtListIndex(i)
 		if isKnown(b.Name) && slices.ContainsFunc(blocks[:i], func(earlier policyBlock) bool { return earlier.Name.Equal(b.Name) }) {
@@ -93,6 +94,21 @@ func validatePolicies(ctx context.Context, blocks []policyBlock, diags *diag.Dia
 		if fullyKnown(ctx, b.ceiling.AllowOut, b.ceiling.DenyOut, b.ceiling.AllowUnlisted) {
 			validateIntent(at.AtName("network"), b.ceiling.intent(), diags)
 		}
+		if isKnown(b.Network) && optionsKnown(ctx, blocks, policies, i) {
+			warnOfCeiling(at.AtName("network"), policies[i], policies, diags)
+		}
+	}
+}
+
+func warnOfCeiling(at path.Path, p policy.Policy, team []policy.Policy, diags *diag.Diagnostics) {
+	if p.Ceiling.IsOpen() && !p.NoPublicTraffic {
+		diags.AddAttributeWarning(at, "A policy's network restricts nothing",
+			"Every sandbox complies with it. Private ranges count as blocked already. Add allow_out, or deny a public range.")
+	}
+	if withheld := p.Options(team).Withheld(p); len(withheld) > 0 {
+		diags.AddAttributeWarning(at, "Another policy narrows this one's sdk_options", fmt.Sprintf(
+			"A policy that also matches these sandboxes does not allow all of: %s. The options leave out what it forbids. "+
+				"Any deny_out of a public range forbids every domain, since a domain may resolve into it.", someOf(withheld, 10)))
 	}
 }
 

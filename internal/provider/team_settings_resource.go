@@ -73,6 +73,7 @@ func (r *teamSettingsResource) preview(ctx context.Context, policies types.List,
 		return
 	}
 	warnOfViolations("Before this apply, sandboxes break the planned policy %q", report, diags)
+	warnOfUnknownTemplates(report, diags)
 }
 
 func (r *teamSettingsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {

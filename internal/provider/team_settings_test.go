@@ -75,7 +75,7 @@ func TestTeamSettingsMendInTheApplyThatSetsThem(t *testing.T) {
 	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
 		id := stray(w)
 		w.Config(teamSettings(sandboxPolicy("all", "repair", usgsOnly+"\nmax_timeout_seconds = 600\nmax_cpu_count = 1")))
-		w.Plan().Says(`break the planned policy "all"`, "an apply repairs this", id)
+		w.Plan().Says(`break the planned policy "all"`, "an apply of this policy repairs it", id)
 		wroteNothing(w)
 
 		w.Apply().Says("max_cpu_count: 1 sandbox (cannot be changed once a sandbox has started)")
@@ -211,4 +211,12 @@ func TestTeamSettingsRefuseBadInput(t *testing.T) {
 		"unlisted": bad(withRules(network(`allow_out = ["a.com"]`+"\nallow_unlisted = true")), "Domains need a closed allowlist"),
 		"misspelt": bad(withRules(network(`allow_outs = ["a.com"]`)), "Unsupported argument"),
 	})
+}
+
+func TestTeamSettingsWarnOfPoliciesThatDoNotDoWhatTheySeem(t *testing.T) {
+	w := onCloud(t)
+	usgs := sandboxPolicy("usgs", "repair", "match { templates = [\"misspelt\"] }\n"+network(`allow_out = ["*.usgs.gov", "192.0.2.0/24"]`))
+	w.Config(teamSettings(usgs+sandboxPolicy("all", "audit", network(`deny_out = ["198.51.100.7"]`)))).Plan().
+		Says("narrows this one's sdk_options", "all of: *.usgs.gov.", "match no sandbox: misspelt").Omits("restricts nothing")
+	w.Config(teamSettings(usgs + sandboxPolicy("all", "audit", network(`deny_out = ["10.0.0.0/8"]`)))).Plan().Says("restricts nothing").Omits("narrows")
 }

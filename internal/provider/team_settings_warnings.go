@@ -19,8 +19,8 @@ import (
 const mostNamedSandboxes = 5
 
 var remedyWords = map[policy.Remedy]string{
-	policy.WillRepair:      "an apply repairs this",
-	policy.WillPause:       "an apply pauses it",
+	policy.WillRepair:      "an apply of this policy repairs it",
+	policy.WillPause:       "an apply of this policy pauses it",
 	policy.OnlyAudited:     "audited only",
 	policy.LeftUnread:      "left alone until it can be read",
 	policy.LeftPaused:      "left alone while paused",
@@ -77,7 +77,7 @@ func countSandboxes(count int) string {
 func warnOfUnknownTemplates(report fleet.Report, diags *diag.Diagnostics) {
 	if len(report.UnknownTemplates) > 0 {
 		diags.AddAttributeWarning(path.Root("sandbox_policy"), "A policy names a template that does not exist", fmt.Sprintf(
-			"E2B knows none of these from match.templates, so they match no sandbox: %s. Check the spelling.", someOf(report.UnknownTemplates, 10)))
+			"E2B knows none of these from match.templates, so they match no sandbox: %s. Unless this apply makes them, check the spelling.", someOf(report.UnknownTemplates, 10)))
 	}
 }
 

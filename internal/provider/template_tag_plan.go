@@ -40,7 +40,7 @@ func (*templateTagResource) Schema(_ context.Context, _ resource.SchemaRequest, 
 		Attributes: map[string]schema.Attribute{
 			"template": schema.StringAttribute{
 				Required: true, Validators: taggedTemplate.alone(),
-				MarkdownDescription: "ID or name of one of the team's templates. A change to another template replaces the resource.",
+				MarkdownDescription: "ID or name of one of the team's templates. A change applies in place: the tag is made on the new template before it leaves the old one.",
 			},
 			"tag": fixedString(userTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. One that exists must be imported, except `default`."),
 			"build_id": schema.StringAttribute{
@@ -70,7 +70,10 @@ func (r *templateTagResource) ModifyPlan(ctx context.Context, req resource.Modif
 		return
 	}
 	if !plan.Template.Equal(prior.Template) && r.resolve(ctx, plan.Template, diags) != prior.TemplateID.ValueString() {
-		resp.RequiresReplace.Append(path.Root("template"))
+		// Never a replacement: `template` may only be unknown, and Terraform would delete the tag before a build that may fail.
+		plan.ID, plan.TemplateID, plan.Reference = types.StringUnknown(), types.StringUnknown(), types.StringUnknown()
+		diags.Append(resp.Plan.Set(ctx, &plan)...)
+		r.planCreate(ctx, plan, diags)
 		return
 	}
 	if isKnown(plan.BuildID) {

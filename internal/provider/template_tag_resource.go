@@ -51,15 +51,34 @@ func newTemplateTagResource() resource.Resource {
 	return &templateTagResource{resourceNamed("e2b_template_tag")}
 }
 
+// Metadata lets the identity follow the tag to another template.
+func (r *templateTagResource) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	r.resourceBase.Metadata(ctx, req, resp)
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
 func (r *templateTagResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	applyCreate(ctx, &r.resourceBase, req, resp, func(plan *templateTagModel) error {
-		templateID, err := r.api.ResolveTemplate(ctx, plan.Template.ValueString())
-		if err != nil {
-			return blame(path.Root("template"), err)
+		if err := r.locate(ctx, plan); err != nil {
+			return err
 		}
-		plan.record(templateID)
-		return plan.explain(r.api.CreateTag(ctx, e2b.BuildRef{TemplateID: templateID, BuildID: plan.BuildID.ValueString()}, plan.Tag.ValueString()))
+		return r.create(ctx, *plan)
 	})
+}
+
+// locate fills in what follows from the template's ID.
+func (r *templateTagResource) locate(ctx context.Context, plan *templateTagModel) (err error) {
+	templateID := plan.TemplateID.ValueString()
+	if plan.TemplateID.IsUnknown() {
+		templateID, err = r.api.ResolveTemplate(ctx, plan.Template.ValueString())
+	}
+	plan.record(templateID)
+	return blame(path.Root("template"), err)
+}
+
+func (r *templateTagResource) create(ctx context.Context, plan templateTagModel) error {
+	build := e2b.BuildRef{TemplateID: plan.TemplateID.ValueString(), BuildID: plan.BuildID.ValueString()}
+	return plan.explain(r.api.CreateTag(ctx, build, plan.Tag.ValueString()))
 }
 
 func (r *templateTagResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -87,15 +106,30 @@ func (r *templateTagResource) Read(ctx context.Context, req resource.ReadRequest
 
 func (r *templateTagResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *templateTagModel, prior templateTagModel) error {
-		plan.record(prior.TemplateID.ValueString())
-		if plan.BuildID.Equal(prior.BuildID) {
-			return nil
+		if err := r.locate(ctx, plan); err != nil || plan.ID.Equal(prior.ID) && plan.BuildID.Equal(prior.BuildID) {
+			return err
+		}
+		if !plan.ID.Equal(prior.ID) {
+			return r.rehome(ctx, *plan, prior, &resp.Diagnostics)
 		}
 		// An interrupt must not make our own move look like someone else's.
 		ctx, cancel := e2b.WithGrace(ctx)
 		defer cancel()
 		return plan.explain(r.api.AssignTags(ctx, plan.TemplateID.ValueString(), plan.BuildID.ValueString(), []string{plan.Tag.ValueString()}))
 	})
+}
+
+// rehome takes the tag to another template. Once it is there, state must follow whatever becomes of the old one.
+func (r *templateTagResource) rehome(ctx context.Context, plan, prior templateTagModel, diags *diag.Diagnostics) error {
+	if err := r.create(ctx, plan); err != nil {
+		return err
+	}
+	ctx, cancel := e2b.WithGrace(ctx)
+	defer cancel()
+	if err := e2b.IgnoreNotFound(r.untag(ctx, prior, diags)); err != nil {
+		diags.Append(asWarning(failure("Tag left in place", err), prior.ID.ValueString()+" is no longer managed here."))
+	}
+	return nil
 }
 
 func (r *templateTagResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

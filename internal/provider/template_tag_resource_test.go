@@ -35,7 +35,7 @@ func TestPromotingApartFromBuilding(t *testing.T) {
 
 	other := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "other"})
 	w.Config(tagOf("app", "prod", other.ID)).TryPlan().Fails("no ready build " + other.ID)
-	w.Config(tagOf("other", "prod", other.ID)).Apply().Does("replace "+prodTag, "delete "+box)
+	w.Config(tagOf("other", "prod", other.ID)).Apply().Does("update "+prodTag, "delete "+box)
 	_, launches := w.Sim.Launches("app:prod")
 	tftest.Equal(t, "the old tag launches", launches, false)
 	w.Config(tagOf("absent", "prod", other.ID)).TryApply().Fails("template 'absent' not found")
@@ -71,4 +71,24 @@ func TestDestroyingATagLosesNothingUnasked(t *testing.T) {
 	w.Config(tagOf("app", "only", only.ID, "force_destroy = true")).Apply()
 	w.Destroy()
 	tftest.Equal(t, "the tag", theTemplate(w).Tags["only"], "")
+}
+
+func TestAFailedRebuildLeavesATagWhoseTemplateWasUnknown(t *testing.T) {
+	w := onCloud(t)
+	const promotion = `
+data "e2b_template" "staging" {
+  id  = e2b_template.app.id
+  tag = "staging"
+}
+resource "e2b_template_tag" "prod" {
+  template = data.e2b_template.staging.id
+  tag      = "prod"
+  build_id = data.e2b_template.staging.build_id
+}`
+	w.Sim.Script(simulator.Script{Contains: "broken", ExitCode: 1})
+	w.Config(running("a", `tags = ["staging"]`) + promotion).Apply()
+	w.Config(running("broken", `tags = ["staging"]`) + promotion).TryApply().Fails("step 1 (run)")
+	tftest.Equal(t, "prod after the failure", launched(w, "app:prod").ID, w.Attr(app, "build_id"))
+	w.Config(running("b", `tags = ["staging"]`) + promotion).Apply()
+	tftest.Equal(t, "prod", launched(w, "app:prod").ID, w.Attr(app, "build_id"))
 }
