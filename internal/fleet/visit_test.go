@@ -127,9 +127,12 @@ func TestARefusedRepairIsNotPlannedAgain(t *testing.T) {
 
 func TestALateRetryDoesNotLengthenATimeout(t *testing.T) {
 	tm := newTeam(t, simulator.Config{}, 3)
-	id := tm.start(simulator.SandboxSeed{Timeout: 604 * time.Second})
+	id := tm.start(simulator.SandboxSeed{Timeout: 11 * time.Minute})
 	end := tm.sandbox(id).EndAt
-	tm.Inject(simulator.Fault{Route: simulator.RouteSetTimeout, Reply: simulator.ErrorReply(http.StatusTooManyRequests, "Rate limit exceeded", "Retry-After", "30")})
+	tm.Inject(simulator.Fault{
+		Route: simulator.RouteSetTimeout, Reply: simulator.ErrorReply(http.StatusTooManyRequests, "Rate limit exceeded"),
+		Before: func(simulator.Request) { tm.Advance(90 * time.Second) },
+	})
 
 	tm.finds(tm.enforce(short), 0, 0)
 	tftest.Equal(t, "end", tm.sandbox(id).EndAt, end)

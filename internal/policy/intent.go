@@ -1,6 +1,9 @@
 package policy
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Intent is an allowlist as users write it. It fails closed, where E2B's own
 // allowOut restricts nothing until a deny-all stands beside it.
@@ -21,6 +24,15 @@ func (i Intent) DenyOut() []string {
 		return append(slices.Clone(i.Deny), AllTraffic)
 	}
 	return i.Deny
+}
+
+// MayReach is false of a domain pattern that is certainly denied. It may resolve into any allowed range.
+func (i Intent) MayReach(pattern string) bool {
+	pattern = strings.ToLower(pattern)
+	return !i.IsClosed() || slices.ContainsFunc(i.Allow, func(entry string) bool {
+		entry = strings.ToLower(entry)
+		return !IsDomain(entry) || covers(entry, pattern) || covers(pattern, entry)
+	})
 }
 
 // Observe returns the intent that E2B's two lists amount to, spelt as much like i as they allow.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -87,7 +88,7 @@ func (r *resourceBase) createFailure(err error) diag.Diagnostic {
 func (r *resourceBase) foresee(err error, diags *diag.Diagnostics) {
 	if _, taken := errors.AsType[*e2b.ExistsError](err); taken {
 		diags.Append(asWarning(r.createFailure(err), "The apply fails unless it frees the name first."))
-	} else if errors.Is(err, e2b.ErrFeatureOff) || errors.Is(err, e2b.ErrUnknownRoute) {
+	} else if errors.Is(err, e2b.ErrFeatureOff) || errors.Is(err, e2b.ErrUnknownRoute) || e2b.HasStatus(err, http.StatusUnauthorized, "") {
 		diags.Append(r.createFailure(err))
 	}
 }

@@ -158,6 +158,7 @@ func TestEntriesWithoutEffectAreWarnedOf(t *testing.T) {
 	w.Config(sandbox(network("allow_out = [\"10.1.0.0/16\", \"192.0.2.0/24\"]\ndeny_out = [\"192.0.2.7\"]"))).Plan().
 		Says("Private ranges cannot be allowed", "10.1.0.0/16", "deny_out has no effect")
 	w.Config(sandbox(network("allow_out = [\"192.0.2.7\"]\nallow_unlisted = true"))).Plan().Says("restricts nothing")
+	w.Config(sandbox(network("allow_out = [\"*.a.com\"]\nrequest_headers = { \"API.a.com\" = {}, \"a.com\" = {} }"))).Plan().Says("allow_out denies: a.com.")
 }
 
 func TestBadNetworks(t *testing.T) {

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ func validateNetwork(ctx context.Context, at path.Path, block types.Object, diag
 	m := blockOf[networkModel](ctx, block, diags)
 	if fullyKnown(ctx, m.AllowOut, m.DenyOut, m.AllowUnlisted) {
 		validateIntent(at, m.intent(), diags)
+		warnOfIdleHeaders(at, m, diags)
 	}
 	if isKnown(m.EgressProxy) && blockOf[egressProxyModel](ctx, m.EgressProxy, diags).Address.IsNull() {
 		diags.AddAttributeError(at.AtName("egress_proxy"), "Missing proxy address", `egress_proxy needs an address, such as "proxy.example.com:1080".`)
@@ -50,5 +52,13 @@ func validateIntent(at path.Path, intent policy.Intent, diags *diag.Diagnostics)
 	if intent.AllowUnlisted && len(intent.Allow) > 0 && len(intent.Deny) == 0 {
 		diags.AddAttributeWarning(at.AtName("allow_out"), "allow_out restricts nothing",
 			"With allow_unlisted = true, allow_out only makes exceptions to deny_out, which is empty.")
+	}
+}
+
+func warnOfIdleHeaders(at path.Path, m networkModel, diags *diag.Diagnostics) {
+	idle := slices.DeleteFunc(slices.Sorted(maps.Keys(m.RequestHeaders.Elements())), m.intent().MayReach)
+	if len(idle) > 0 {
+		diags.AddAttributeWarning(at.AtName("allow_out"), "request_headers grant no access",
+			fmt.Sprintf("Headers are set for domains that allow_out denies: %s. Add them to allow_out.", someOf(idle, 10)))
 	}
 }

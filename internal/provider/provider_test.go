@@ -32,7 +32,7 @@ func TestCredentialErrorsNameTheCause(t *testing.T) {
 	w := onCloud(t).Config(template(debian))
 
 	w.Env["E2B_API_KEY"] = "e2b_" + strings.Repeat("0", 40)
-	w.TryApply().Fails("401", "Invalid API key", "api_key").Omits(w.Env["E2B_API_KEY"])
+	w.TryPlan().Fails("401", "Invalid API key", "api_key").Omits(w.Env["E2B_API_KEY"])
 
 	delete(w.Env, "E2B_API_KEY")
 	w.Run("validate").Succeeds()

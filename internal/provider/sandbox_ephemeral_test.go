@@ -82,7 +82,7 @@ func TestAnEphemeralSandboxLivesForOnePhase(t *testing.T) {
 }
 
 func TestAnEphemeralSandboxIsRenewedThroughAFailure(t *testing.T) {
-	w := onCloud(t).Config(scratchSandbox("timeout_seconds = 6"))
+	w := onCloud(t).Config(scratchSandbox("timeout_seconds = 21"))
 	apply, use := applyUntilInUse(w)
 	opened := tftest.Only(t, "open sandbox", scratches(w.Sim.Sandboxes()))
 	w.Sim.Inject(simulator.Fault{Route: simulator.RouteSetTimeout, Reply: simulator.ErrorReply(http.StatusBadRequest, "not now")})

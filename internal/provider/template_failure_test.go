@@ -36,7 +36,7 @@ func TestAFailedBuildChangesNothing(t *testing.T) {
 func TestAHungBuildEndsAtTimeoutsAndIsWaitedForNextTime(t *testing.T) {
 	w := onCloud(t)
 	hung := w.Sim.Script(simulator.Script{Contains: "slow", Stdout: "still compiling\n", Hang: true})
-	failure := w.Config(running("slow", `timeouts { create = "3s" }`)).TryApply()
+	failure := w.Config(running("slow", `timeouts { create = "10s" }`)).TryApply()
 	failure.Fails("step 1 (run)", "still compiling", newestBuild(w).ID, "timeouts", "carries on")
 	tftest.Equal(t, "state", w.Addresses(), nil)
 

@@ -63,7 +63,7 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 	p.warnOfTagsLeftBehind()
 	if r.api != nil {
-		r.warnFromLookups(ctx, p, creating)
+		r.lookAhead(ctx, p, creating)
 	}
 	p.diags.Append(resp.Plan.Set(ctx, &p.plan)...)
 }
@@ -130,8 +130,8 @@ func (p *templatePlanner) warnOfTagsLeftBehind() {
 	}
 }
 
-// warnFromLookups asks E2B only about what this plan changes. A failed lookup is left for the apply to report.
-func (r *templateResource) warnFromLookups(ctx context.Context, p templatePlanner, creating bool) {
+// lookAhead asks E2B only about what this plan changes. An outage is left for the apply to meet.
+func (r *templateResource) lookAhead(ctx context.Context, p templatePlanner, creating bool) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 
@@ -140,6 +140,8 @@ func (r *templateResource) warnFromLookups(ctx context.Context, p templatePlanne
 		_, err := r.builder().UnfinishedTemplate(ctx, p.plan.Name.ValueString())
 		if _, taken := errors.AsType[*builder.NameTakenError](err); taken {
 			p.diags.Append(asWarning(templateFailure("", err), "The apply will stop here, unless it destroys that template first."))
+		} else {
+			r.foresee(err, p.diags)
 		}
 	}
 
