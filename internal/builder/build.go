@@ -83,7 +83,7 @@ func (b Builder) claimOnce(ctx context.Context, job Job, templateID string) (cla
 }
 
 // UnfinishedTemplate returns the ID of the interrupted create under that name,
-// "" if the name is free, or a *NameTakenError.
+// "" if the name is free, or an *e2b.ExistsError.
 func (b Builder) UnfinishedTemplate(ctx context.Context, name string) (string, error) {
 	id, err := b.API.OwnTemplateID(ctx, name)
 	if err != nil || id == "" {
@@ -94,7 +94,7 @@ func (b Builder) UnfinishedTemplate(ctx context.Context, name string) (string, e
 		return "", e2b.IgnoreNotFound(err)
 	}
 	if _, creating := tags[CreatingTag]; !creating {
-		return "", &NameTakenError{name, id}
+		return "", nameTaken(name, id)
 	}
 	return id, nil
 }

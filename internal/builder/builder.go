@@ -65,7 +65,7 @@ func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome,
 			return outcome, nil
 		}
 	}
-	_, taken := errors.AsType[*NameTakenError](err)
+	_, taken := errors.AsType[*e2b.ExistsError](err)
 	switch {
 	case ref.TemplateID == "" || taken || errors.Is(err, e2b.ErrNotFound):
 		return Outcome{}, err

@@ -12,13 +12,6 @@ import (
 var ErrDisplaced = errors.New("another run is building this template at the same time, and E2B cancelled this build for it; " +
 	"apply again when that run has ended")
 
-// NameTakenError refuses to take over a template that this configuration did not make.
-type NameTakenError struct{ Name, TemplateID string }
-
-func (e *NameTakenError) Error() string {
-	return fmt.Sprintf("the team already has a template or snapshot named %q (ID %s)", e.Name, e.TemplateID)
-}
-
 // BuildError is a build that failed, or that we stopped waiting for.
 type BuildError struct {
 	BuildID string
@@ -86,4 +79,9 @@ func isFinal(err error) bool {
 
 func unfinished(templateID string) error {
 	return fmt.Errorf("\nTemplate %s is marked as unfinished and is not in state. The next apply carries on with it", templateID)
+}
+
+// nameTaken refuses to take over a template, or a snapshot, that this configuration did not make.
+func nameTaken(name, templateID string) error {
+	return &e2b.ExistsError{Kind: "template", Name: name, ID: templateID}
 }

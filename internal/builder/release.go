@@ -61,7 +61,7 @@ func (r Release) check(ref e2b.BuildRef, build e2b.Build, tags e2b.Tags, moves [
 	}
 	switch {
 	case r.creating != "" && tags[CreatingTag] == "" && rivalReleased:
-		return &NameTakenError{r.creating, ref.TemplateID}
+		return nameTaken(r.creating, ref.TemplateID)
 	case ref.BuildID != "" && len(r.Untag) > 0 && len(moves) == 0 && !keepsATag:
 		return fmt.Errorf("removing %s would leave build %s without a tag, and E2B would lose it for good; keep one tag",
 			strings.Join(r.Untag, ", "), ref.BuildID)

@@ -2,17 +2,11 @@ package provider
 
 import (
 	"context"
-	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
@@ -86,73 +80,4 @@ func (e *ephemeralBase) Metadata(_ context.Context, _ ephemeral.MetadataRequest,
 
 func (e *ephemeralBase) Configure(_ context.Context, req ephemeral.ConfigureRequest, _ *ephemeral.ConfigureResponse) {
 	e.connect(req.ProviderData)
-}
-
-// resourceBase gives a resource its client, an identity made of its id, and import by either.
-type resourceBase struct{ base }
-
-// fullResource is what every resource of this provider is.
-type fullResource interface {
-	resource.ResourceWithConfigure
-	resource.ResourceWithIdentity
-	resource.ResourceWithImportState
-}
-
-func resourceNamed(typeName string) resourceBase { return resourceBase{base{typeName: typeName}} }
-
-func (r *resourceBase) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = r.typeName
-}
-
-func (r *resourceBase) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.connect(req.ProviderData)
-}
-
-func (*resourceBase) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
-		"id": identityschema.StringAttribute{RequiredForImport: true, Description: "The resource's `id`."},
-	}}
-}
-
-func (r *resourceBase) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	if r.connected(&resp.Diagnostics) {
-		resource.ImportStatePassthroughWithIdentity(ctx, path.Root("id"), path.Root("id"), req, resp)
-	}
-}
-
-// refresh is a resource's Read: update brings the model from state up to date.
-// Only e2b.ErrNotFound removes the resource from state.
-func refresh[M any](ctx context.Context, r *resourceBase, req resource.ReadRequest, resp *resource.ReadResponse, update func(*M) error) {
-	var model M
-	if failed(&resp.Diagnostics, req.State.Get(ctx, &model)) {
-		return
-	}
-	var err error
-	if r.api != nil {
-		err = update(&model)
-	} else {
-		resp.Diagnostics.AddWarning("Not checked against E2B",
-			"The provider block has values that are not known yet, so this plan takes "+r.typeName+" from state as it is.")
-	}
-	switch {
-	case errors.Is(err, e2b.ErrNotFound):
-		// The framework wants an identity even here, and OpenTofu stores none.
-		resp.Diagnostics.Append(identify(ctx, &resp.State, resp.Identity)...)
-		resp.State.RemoveResource(ctx)
-	case err != nil:
-		resp.Diagnostics.Append(failure("Cannot read "+r.typeName, err))
-	default:
-		resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &model)...)
-	}
-}
-
-// save writes a model to state, and its id to the identity.
-func save[M any](ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity, model *M) diag.Diagnostics {
-	return append(state.Set(ctx, model), identify(ctx, state, identity)...)
-}
-
-func identify(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity) diag.Diagnostics {
-	var id types.String
-	diags := state.GetAttribute(ctx, path.Root("id"), &id)
-	return append(diags, identity.SetAttribute(ctx, path.Root("id"), id)...)
 }

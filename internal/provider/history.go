@@ -79,14 +79,5 @@ func historyOfSandbox() dataAttributes {
 	}}
 }
 
-// eachAs converts a list. It never returns nil, which state would hold as null.
-func eachAs[T, M any](items []T, convert func(T) M) []M {
-	converted := make([]M, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 // preciseTimestamp keeps the fraction of a second that orders entries.
 func preciseTimestamp(at time.Time) string { return at.UTC().Format(time.RFC3339Nano) }

@@ -23,10 +23,10 @@ func templateFailure(summary string, err error) diag.Diagnostic {
 	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
 		return diag.NewAttributeErrorDiagnostic(problemPath(problem), problem.Summary, problem.Detail)
 	}
-	if taken, ok := errors.AsType[*builder.NameTakenError](err); ok {
+	if taken, ok := errors.AsType[*e2b.ExistsError](err); ok {
 		return diag.NewAttributeErrorDiagnostic(path.Root("name"), "A template of this name already exists", fmt.Sprintf(
-			"E2B would silently take it over: %v. %s\n\nTo force a rebuild of a template that is already in state, change rebuild_triggers; do not use -replace.",
-			taken, importAdvice("e2b_template", taken.TemplateID)))
+			"E2B would silently take it over: %v.\n\n%s\n\nTo force a rebuild of a template that is already in state, change rebuild_triggers; do not use -replace.",
+			taken, importAdvice("e2b_template", taken.ID)))
 	}
 	if unverified, ok := errors.AsType[*builder.VerifyError](err); ok {
 		return failure("The build failed verification", blame(path.Root("verify").AtListIndex(unverified.Index), err))

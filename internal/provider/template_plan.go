@@ -138,7 +138,7 @@ func (r *templateResource) lookAhead(ctx context.Context, p templatePlanner, cre
 	if creating && isKnown(p.plan.Name) {
 		// Only a warning, since the same apply may destroy the holder first.
 		_, err := r.builder().UnfinishedTemplate(ctx, p.plan.Name.ValueString())
-		if _, taken := errors.AsType[*builder.NameTakenError](err); taken {
+		if _, taken := errors.AsType[*e2b.ExistsError](err); taken {
 			p.diags.Append(asWarning(templateFailure("", err), "The apply will stop here, unless it destroys that template first."))
 		} else {
 			r.foresee(err, p.diags)

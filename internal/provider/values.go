@@ -145,3 +145,12 @@ func stringSetOrNull(texts []string) types.Set {
 	}
 	return stringSet(texts)
 }
+
+// eachAs converts a list. It never returns nil, which state would hold as null.
+func eachAs[T, M any](items []T, convert func(T) M) []M {
+	converted := make([]M, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

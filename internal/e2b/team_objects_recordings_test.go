@@ -40,7 +40,7 @@ var storedRoutes = map[string]replayed{
 
 var storedField = regexp.MustCompile(`"(?:id|key|name|secretID|volumeID|snapshotID|currentVersion|prefix|maskedValue\w+)": ?("[^"]+"|\d+)`)
 
-func TestTheRealServersStoredObjectsDecode(t *testing.T) {
+func TestTheRealServersTeamObjectsDecode(t *testing.T) {
 	for pattern, call := range storedRoutes {
 		matches, successes := regexp.MustCompile("^"+pattern+"$"), 0
 		for _, name := range []string{"secrets", "volumes", "snapshots", "admin-api-keys", "feature-flags-off"} {

@@ -35,7 +35,7 @@ func everyStoredKind(w *tftest.Workspace) string {
 		volumeNamed("data") + webhookOf(`"one"`, 1, "")
 }
 
-func TestStoredKindsImportByIdentity(t *testing.T) {
+func TestSmallResourcesImportByIdentity(t *testing.T) {
 	tftest.NeedsTerraform(t, "1.12", "resource identity")
 	w := onCloud(t)
 	config := everyStoredKind(w)
@@ -52,7 +52,7 @@ func TestStoredKindsImportByIdentity(t *testing.T) {
 	}
 }
 
-func TestStoredKindsLeaveStateOnlyWhenTrulyGone(t *testing.T) {
+func TestSmallResourcesLeaveStateOnlyWhenTrulyGone(t *testing.T) {
 	t.Parallel()
 	sim := simulator.New(simulator.Config{})
 	w := tftest.On(t, sim, tftest.Listen(t, sim))
@@ -80,7 +80,7 @@ func TestStoredKindsLeaveStateOnlyWhenTrulyGone(t *testing.T) {
 	w.TryApply("-destroy", "-refresh=false").Succeeds()
 }
 
-func TestStoredKindsPlanWithUnknownValues(t *testing.T) {
+func TestSmallResourcesPlanWithUnknownValues(t *testing.T) {
 	w := asOperator(onCloud(t))
 	source, build := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})[0], w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
 	late := func(name string) string { return name + " = terraform_data.late.output." + name }
@@ -96,7 +96,7 @@ func TestStoredKindsPlanWithUnknownValues(t *testing.T) {
 	tftest.Equal(t, "placeholder", w.Attr(tokenSecret, "placeholder"), "${e2b.secrets.late}")
 }
 
-func TestStoredSecretsReachNoStatePlanLogOrError(t *testing.T) {
+func TestSmallResourcesSecretsReachNoStatePlanLogOrError(t *testing.T) {
 	w := asOperator(onCloud(t))
 	hidden := []string{"hush-value", "hush-signature", simulator.VolumeToken, simulator.AdminToken}
 	w.Env["TF_VAR_value"], w.Env["TF_VAR_signature"] = hidden[0], hidden[1]

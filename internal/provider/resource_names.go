@@ -1,0 +1,53 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// createFailure adds to a name that is taken the way to adopt its holder.
+func (r *resourceBase) createFailure(err error) diag.Diagnostic {
+	taken, ok := errors.AsType[*e2b.ExistsError](err)
+	if !ok {
+		return failure("Cannot create "+r.typeName, err)
+	}
+	argument, advice := "name", "Choose another name."
+	if taken.Kind == "tag" {
+		argument, advice = "tag", importAdvice(r.typeName, taken.ID)
+	} else if r.typeName == "e2b_"+taken.Kind {
+		advice = importAdvice(r.typeName, taken.ID)
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root(argument),
+		fmt.Sprintf("A %s of this name already exists", taken.Kind), fmt.Sprintf("%v.\n\n%s", err, advice))
+}
+
+// foresee reports at plan what a check says of a create. Other failures are left for the apply to meet.
+func (r *resourceBase) foresee(err error, diags *diag.Diagnostics) {
+	if _, taken := errors.AsType[*e2b.ExistsError](err); taken {
+		diags.Append(asWarning(r.createFailure(err), "The apply fails unless it frees the name first."))
+	} else if errors.Is(err, e2b.ErrFeatureOff) || errors.Is(err, e2b.ErrUnknownRoute) || e2b.HasStatus(err, http.StatusUnauthorized, "") {
+		diags.Append(r.createFailure(err))
+	}
+}
+
+// foreseeName is foresee for a new resource's `name`, once that and the provider block are known.
+func (r *resourceBase) foreseeName(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+	check func(*e2b.Client, context.Context, string) error,
+) {
+	if r.api == nil || req.Plan.Raw.IsNull() || !req.State.Raw.IsNull() {
+		return
+	}
+	var name types.String
+	if !failed(&resp.Diagnostics, req.Plan.GetAttribute(ctx, path.Root("name"), &name)) && isKnown(name) {
+		r.foresee(check(r.api, ctx, name.ValueString()), &resp.Diagnostics)
+	}
+}
