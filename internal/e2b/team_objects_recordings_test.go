@@ -16,7 +16,7 @@ func posting[T any](ctx context.Context, c *Client) (T, error) {
 	return fetch[T](ctx, c, call{method: http.MethodPost, path: "/x"})
 }
 
-var storedRoutes = map[string]replayed{
+var teamObjectRoutes = map[string]replayed{
 	`POST /secrets`:       returning(posting[Secret]),
 	`GET /secrets/\w+`:    returning(func(ctx context.Context, c *Client) (Secret, error) { return c.Secret(ctx, "x") }),
 	`POST /secrets/\w+`:   returning(func(ctx context.Context, c *Client) (Secret, error) { return c.WriteSecret(ctx, "x", "x", nil) }),
@@ -38,10 +38,10 @@ var storedRoutes = map[string]replayed{
 	`DELETE /admin/teams/.+/api-keys/.+`: sending(func(ctx context.Context, c *Client) error { return c.DeleteAPIKey(ctx, "x") }),
 }
 
-var storedField = regexp.MustCompile(`"(?:id|key|name|secretID|volumeID|snapshotID|currentVersion|prefix|maskedValue\w+)": ?("[^"]+"|\d+)`)
+var teamObjectField = regexp.MustCompile(`"(?:id|key|name|secretID|volumeID|snapshotID|currentVersion|prefix|maskedValue\w+)": ?("[^"]+"|\d+)`)
 
 func TestTheRealServersTeamObjectsDecode(t *testing.T) {
-	for pattern, call := range storedRoutes {
+	for pattern, call := range teamObjectRoutes {
 		matches, successes := regexp.MustCompile("^"+pattern+"$"), 0
 		for _, name := range []string{"secrets", "volumes", "snapshots", "admin-api-keys", "feature-flags-off"} {
 			for _, exchange := range reference.Load(t, name).Exchanges {
@@ -62,7 +62,7 @@ func keepingFields(body []byte, call replayed) replayed {
 	return func(ctx context.Context, c *Client) (any, error) {
 		decoded, err := call(ctx, c)
 		held, _ := json.Marshal(decoded)
-		for _, field := range storedField.FindAllString(string(body), -1) {
+		for _, field := range teamObjectField.FindAllString(string(body), -1) {
 			if name, value, _ := strings.Cut(field, ":"); err == nil && decoded != nil && !strings.Contains(string(held), name+":"+strings.TrimSpace(value)) {
 				err = fmt.Errorf("%s was lost in %s", field, held)
 			}

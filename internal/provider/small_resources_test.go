@@ -25,7 +25,7 @@ func asOperator(w *tftest.Workspace) *tftest.Workspace {
 	return w
 }
 
-var storedAddresses = []string{ciKey, tokenSecret, snap, prodTag, dataVolume, auditHook}
+var smallResourceAddresses = []string{ciKey, tokenSecret, snap, prodTag, dataVolume, auditHook}
 
 // everyStoredKind seeds what a snapshot and a tag need, and declares one resource of each kind.
 func everyStoredKind(w *tftest.Workspace) string {
@@ -41,11 +41,11 @@ func TestSmallResourcesImportByIdentity(t *testing.T) {
 	config := everyStoredKind(w)
 	w.Config(config).Apply()
 	ids := map[string]string{}
-	for _, address := range storedAddresses {
+	for _, address := range smallResourceAddresses {
 		ids[address] = w.Attr(address, "id")
 		config += identityBlock(address, ids[address])
 	}
-	forget(w, storedAddresses...)
+	forget(w, smallResourceAddresses...)
 	w.Config(config).Apply().Does("import "+ciKey, "update "+tokenSecret, "update "+snap, "update "+prodTag, "import "+dataVolume, "update "+auditHook)
 	for address, id := range ids {
 		tftest.Equal(t, "id of "+address, w.Attr(address, "id"), id)
@@ -66,7 +66,7 @@ func TestSmallResourcesLeaveStateOnlyWhenTrulyGone(t *testing.T) {
 		fault := sim.Inject(simulator.Fault{Reply: reply, Times: simulator.Always})
 		w.TryApply().Fails(words)
 		w.TryApply("-destroy", "-refresh=false").Fails(words)
-		tftest.Equal(t, "state after "+words, w.Addresses(), storedAddresses)
+		tftest.Equal(t, "state after "+words, w.Addresses(), smallResourceAddresses)
 		fault.Remove()
 	}
 
