@@ -65,6 +65,9 @@ func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, 
 	}
 }
 
-func progress(resp *action.InvokeResponse, message string) {
-	resp.SendProgress(action.InvokeProgressEvent{Message: message})
+// progress is silent after an interrupt, when the next event would end the call before the action has tidied up.
+func progress(ctx context.Context, resp *action.InvokeResponse, message string) {
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		resp.SendProgress(action.InvokeProgressEvent{Message: message})
+	}
 }

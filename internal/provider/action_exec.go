@@ -26,7 +26,7 @@ func newExecAction() action.Action { return &execAction{actionNamed("e2b_sandbox
 
 func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = sandboxActionSchema(ctx, "Runs a command in a sandbox and shows its output as it comes. It fails unless the command exits with 0. "+
-		"No retry runs the command twice. The command is killed when `timeouts` ends; an interrupt only stops the wait for it.\n\n"+
+		"No retry runs the command twice. The command is killed when `timeouts` ends; an interrupt only stops the wait for it, and Terraform may then still exit with 0.\n\n"+
 		"A paused sandbox is resumed, and paused again afterwards. A running one is kept from timing out, up to the limit of the team's plan, "+
 		"and so may run up to two minutes past the command's end. Actions on one sandbox take turns.",
 		map[string]schema.Attribute{
@@ -56,7 +56,7 @@ func (a *execAction) Invoke(ctx context.Context, req action.InvokeRequest, resp 
 		err := envd.RunIn(ctx, a.api, id, envd.Command{
 			Script: config.Command.ValueString(), Env: stringMapOf(config.Env),
 			User: config.User.ValueString(), Workdir: config.Workdir.ValueString(),
-			OnLine: func(line string) { progress(resp, line) },
+			OnLine: func(line string) { progress(ctx, resp, line) },
 		})
 		if _, exited := errors.AsType[*envd.ExitError](err); exited {
 			return blame(path.Root("command"), err)

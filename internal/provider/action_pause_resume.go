@@ -25,7 +25,7 @@ func (a *pauseAction) Invoke(ctx context.Context, req action.InvokeRequest, resp
 		if err := a.api.Pause(ctx, id); err != nil {
 			return err
 		}
-		progress(resp, "Sandbox "+id+" is paused")
+		progress(ctx, resp, "Sandbox "+id+" is paused")
 		return nil
 	})
 }
@@ -55,7 +55,7 @@ func (a *resumeAction) Invoke(ctx context.Context, req action.InvokeRequest, res
 		if _, err := a.api.Connect(ctx, id, int64Or(config.TimeoutSeconds, defaultTimeoutSeconds)); err != nil {
 			return err
 		}
-		progress(resp, "Sandbox "+id+" is running")
+		progress(ctx, resp, "Sandbox "+id+" is running")
 		return nil
 	})
 }

@@ -87,7 +87,7 @@ func TestAFailedCommandLeavesAPausedSandboxPaused(t *testing.T) {
 
 	invokeAction(w, "exec", id, `command = "fail"`).Fails("exit status 3", "no such table")
 	leftPaused(1)
-	invokeAction(w, "exec", id, "command = \"hang\"\ntimeouts { invoke = \"2s\" }").Fails("killed when its time ran out", "working", "timeouts block")
+	invokeAction(w, "exec", id, "command = \"hang\"\ntimeouts { invoke = \"8s\" }").Fails("killed when its time ran out", "working", "timeouts block")
 	leftPaused(2)
 
 	started := make(chan struct{})
@@ -95,7 +95,8 @@ func TestAFailedCommandLeavesAPausedSandboxPaused(t *testing.T) {
 	process := startAction(w, "exec", id, `command = "hang"`)
 	<-started
 	process.Interrupt()
-	process.Wait().Fails()
+	// The plugin protocol drops an interrupted action's error, so the exit code is Terraform's own.
+	process.Wait().Says("Interrupt received")
 	leftPaused(3)
 }
 
