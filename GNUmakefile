@@ -25,8 +25,9 @@ demo:
 	tools/demo '$(CLI)'
 
 # Without TF_ACC, each test serves its own simulator and drops every E2B_ setting that names an account.
+# Results are never cached: go test cannot see that the tests build and run the provider.
 test:
-	TF_ACC= TF_ACC_TERRAFORM_PATH='$(CLI)' go test -timeout 60m -parallel 8 $(TESTFLAGS) $(PACKAGES)
+	TF_ACC= TF_ACC_TERRAFORM_PATH='$(CLI)' go test -count 1 -timeout 60m -parallel 8 $(TESTFLAGS) $(PACKAGES)
 
 testacc:
 	TF_ACC=1 TF_ACC_TERRAFORM_PATH='$(CLI)' go test -count 1 -timeout 120m -run '^TestAcc' -v $(TESTFLAGS) ./internal/acceptance
