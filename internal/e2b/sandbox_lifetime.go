@@ -5,9 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"sync"
-	"time"
-
-	"github.com/hashicorp/terraform-plugin-log/tflog"
 )
 
 type timeoutBody struct {
@@ -91,21 +88,6 @@ func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int
 	ctx, cancel := WithGrace(ctx)
 	defer cancel()
 	return errors.Join(err, c.Pause(ctx, id))
-}
-
-// KeepAlive renews a running sandbox's timeout until stop is called, so that
-// it lasts as long as this process needs it and not much longer.
-func (c *Client) KeepAlive(ctx context.Context, id string, leaseSeconds int64) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for Sleep(ctx, time.Duration(leaseSeconds)*time.Second/3) == nil {
-			if err := c.SetTimeout(ctx, id, leaseSeconds); err != nil {
-				tflog.Warn(ctx, "Could not renew a sandbox's timeout", map[string]any{"sandbox_id": id, "cause": err.Error()})
-			}
-		}
-	})
-	return func() { cancel(); renewing.Wait() }
 }
 
 // Resume is Connect for a paused sandbox. A running one is left as it is.

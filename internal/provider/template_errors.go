@@ -78,9 +78,6 @@ func (r *resourceBase) inUseFailure(ctx context.Context, templateID string, refu
 }
 
 func describeSandboxes(sandboxes []e2b.ListedSandbox) string {
-	described := make([]string, len(sandboxes))
-	for i, sandbox := range sandboxes {
-		described[i] = fmt.Sprintf("%s (%s)", sandbox.ID, sandbox.State)
-	}
+	described := eachAs(sandboxes, func(sandbox e2b.ListedSandbox) string { return fmt.Sprintf("%s (%s)", sandbox.ID, sandbox.State) })
 	return someOf(described, 50)
 }

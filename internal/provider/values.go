@@ -70,11 +70,7 @@ func blockOf[M any](ctx context.Context, block types.Object, diags *diag.Diagnos
 }
 
 func stringValues(texts []string) []attr.Value {
-	values := make([]attr.Value, len(texts))
-	for i, text := range texts {
-		values[i] = types.StringValue(text)
-	}
-	return values
+	return eachAs(texts, func(text string) attr.Value { return types.StringValue(text) })
 }
 
 func stringList(texts []string) types.List {
