@@ -36,6 +36,7 @@ func TestWhatRunDoes(t *testing.T) {
 		{dockerfile: from + "ARG TARGETPLATFORM BUILDOS\nRUN echo $TARGETPLATFORM $BUILDOS [$TARGETARCH]", want: "linux/amd64 linux []\n"},
 		{dockerfile: from + "RUN echo $http_proxy $HTTP_PROXY [$OTHER]", args: vars{"HTTP_PROXY": "p", "OTHER": "o"}, want: "p p []\n"},
 		{dockerfile: from + "ARG V=v1.2.3\nENV A=${V#v} B=${V%%.*} C=${V//./-}\nRUN echo $A $B $C", want: "1.2.3 v1 v1-2-3\n"},
+		{dockerfile: from + "ARG S=: V=1.2\nENV A=${PATH//:/$S}${V//./$S}${V//./-}\nRUN echo ${A##*/}", want: "bin1:21-2\n"},
 
 		{dockerfile: from + "ENV PATH=/venv:$PATH\nRUN echo $PATH", want: "/venv:" + dockerPath + "\n"},
 		{dockerfile: from + "RUN echo $PATH", base: vars{"PATH": "/go:/bin"}, want: "/go:/bin\n"},

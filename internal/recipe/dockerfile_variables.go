@@ -12,9 +12,6 @@ import (
 	dockershell "github.com/moby/buildkit/frontend/dockerfile/shell"
 )
 
-// maxExpanded stops a few lines such as "ENV A=$A$A" from filling the memory.
-const maxExpanded = 16 << 20
-
 var (
 	// proxyArgs reach RUN without an ARG, in both cases.
 	proxyArgs = []string{"http_proxy", "https_proxy", "ftp_proxy", "no_proxy", "all_proxy"}
@@ -204,7 +201,7 @@ func (d *dockerfile) undefined(word string, result dockershell.ProcessWordResult
 }
 
 func (d *dockerfile) process(lexer *dockershell.Lex, word string, scope map[string]string) (dockershell.ProcessWordResult, error) {
-	result, err := lexer.ProcessWordWithMatches(word, meteredScope{values: scope, given: &d.expanded})
+	result, err := lexer.ProcessWordWithMatches(word, meter(word, scope, &d.expanded))
 	switch {
 	case !utf8.ValidString(word): // the lexer would replace the bytes silently
 		return result, d.origin.problem("The Dockerfile is not UTF-8 text", "save it as UTF-8.")
@@ -217,19 +214,3 @@ func (d *dockerfile) process(lexer *dockershell.Lex, word string, scope map[stri
 	}
 	return result, nil
 }
-
-// meteredScope gives values to BuildKit's lexer until maxExpanded is reached.
-type meteredScope struct {
-	values map[string]string
-	given  *int
-}
-
-func (s meteredScope) Get(name string) (string, bool) {
-	value, set := s.values[name]
-	if *s.given += len(value); *s.given > maxExpanded {
-		return "", set
-	}
-	return value, set
-}
-
-func (s meteredScope) Keys() []string { return slices.Collect(maps.Keys(s.values)) }

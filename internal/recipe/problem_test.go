@@ -102,6 +102,8 @@ func TestProblemsNameTheArgument(t *testing.T) {
 		{recipe.Spec{DockerfileContent: strings.Repeat("#\n", 1<<20)}, "dockerfile_content", "1 MiB", false},
 		{recipe.Spec{DockerfileContent: from + strings.Repeat("RUN a\n", 1000)}, "dockerfile_content", "1000 steps", false},
 		{recipe.Spec{DockerfileContent: from + "ARG A=a\n" + strings.Repeat("ARG A=$A$A\n", 60)}, "dockerfile_content", "16 MiB", false},
+		{recipe.Spec{DockerfileContent: from + "ARG A=aaaa\nARG B=" + strings.Repeat("${A//a/", 30) + "a" + strings.Repeat("}", 30)}, "dockerfile_content", "16 MiB", false},
+		{recipe.Spec{DockerfileContent: from + "ARG A=" + strings.Repeat("a", 5000) + "\nARG B=${A//a/$A}"}, "dockerfile_content", "16 MiB", false},
 	} {
 		problem := problemOf(t, test.spec)
 		if problem.Attribute != test.attribute || !strings.Contains(problem.Error(), test.text) || errors.Is(problem, recipe.ErrMissingInput) != test.missing {
