@@ -21,8 +21,8 @@ func TestContentHashesAreFrozen(t *testing.T) {
 	full := plain
 	full.CPUCount, full.MemoryMB, full.MinFreeDiskMB, full.Triggers = 4, 2048, new(int64(0)), map[string]string{"week": "52", "a": ""}
 	for want, content := range map[string]Content{
-		"5db3a43fade1cb25905bd2e3f94fe31da46cca53de99c4376b995cd119c6b20f": plain,
-		"304fdc39e4c312ab1d3f5991100b68f55c0b5c73c63180a0acbcdd3ceb36834a": full,
+		"04edb4af231e350ea2f9952423b75846abb21509b7f7921f34cfef731e7ae198": plain,
+		"faa9700e220cd08b79883764fb090729894833af476cc85ac9331a92b7e80721": full,
 	} {
 		if got := content.Hash(); got != want {
 			t.Errorf("hash is %s, want %s", got, want)

@@ -73,7 +73,7 @@ func (a account) login() (name, script string) {
 	switch {
 	case isNumber(a.user):
 		return a.numericLogin()
-	case a.groupOrOwn() == a.user:
+	case a.group == "" || a.owner() == rootAccount.owner() || a.owner() == defaultAccount.owner():
 		return a.user, ""
 	case isNumber(a.group):
 		script = fmt.Sprintf("getent group %[1]s >/dev/null || groupadd -g %[1]s gid%[1]s; ", a.group)

@@ -26,7 +26,7 @@ type compiler struct {
 	origin Origin // of what is being compiled
 
 	user    account
-	workdir string // empty while E2B decides: the user's home, or the base template's
+	workdir string // empty while it is the base template's
 	// directories are known to exist, and prepared scripts have run.
 	directories, prepared map[string]bool
 	// stamps holds the owner and mode of each directory that a step made.

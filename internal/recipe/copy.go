@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/layer"
@@ -17,6 +18,8 @@ const standInName = "e2b-copied-file"
 
 // maxOverwrites is the most files that are taken to be meant for one name. Each costs a step.
 const maxOverwrites = 8
+
+var madePublic = regexp.MustCompile(`^/(usr/local|code)(/|$)`)
 
 // transfer gathers the files of one COPY, ADD, copy or content.
 type transfer struct {
@@ -85,6 +88,10 @@ func (c *compiler) copy(ctx context.Context, t *transfer) error {
 		return err
 	}
 	c.warnIfTemporary(destination)
+	if madePublic.MatchString(destination) && t.chmod(0o644, false)&0o004 == 0 {
+		c.warn("This mode does not last",
+			"E2B ends the build by giving mode 0777 to all of /usr/local and /code. Put private files in another directory, such as /opt.")
+	}
 	if t.tree.HasGit() {
 		c.warn(".git is copied into the template",
 			`it differs between clones and changes with each fetch, which rebuilds the template. Add "**/.git" to the ignore file or to ignore.`)

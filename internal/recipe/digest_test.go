@@ -44,7 +44,7 @@ func sample(t testing.TB, dockerfile string) recipe.Spec {
 
 func TestDigestIsFrozen(t *testing.T) {
 	r := compile(t, sample(t, sampleDockerfile))
-	if want := "b534ad4058ee934f7046903bc581964fb0411ea2dad6efe6f304f9fa4b013723"; r.Digest() != want {
+	if want := "655fb1cef6d9ab0cf629777eb9197276907acac93a6bc2fd488820aa5321b0e2"; r.Digest() != want {
 		t.Errorf("got %s, want %s: a change rebuilds every user's templates. The steps:\n%s", r.Digest(), want, strings.Join(emitted(r), "\n"))
 	}
 	same(t, "summary", lines{
@@ -54,7 +54,7 @@ func TestDigestIsFrozen(t *testing.T) {
 		"e2b.Dockerfile:5 (COPY) 71f9e0bd2bcd",
 		"e2b.Dockerfile:6 (COPY) 328c13289e8d",
 		"e2b.Dockerfile:7 (COPY) cbf602e9094c",
-		"e2b.Dockerfile:10 (RUN) e657d2af89d6",
+		"e2b.Dockerfile:10 (RUN) e855e88d5dbb",
 		"e2b.Dockerfile:13 (USER) fa71511d4b60",
 		"e2b.Dockerfile:14 (USER) f69eb9bfb515",
 		"step 1 (apt) b2ae85d0911b",

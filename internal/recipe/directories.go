@@ -28,12 +28,9 @@ func (c *compiler) noteDirectory(directory string) {
 }
 
 // resolve makes a path absolute. It stays relative, for E2B to resolve, only under
-// what we cannot know: a base template's working directory, or another user's home.
+// a base template's working directory, which we cannot know.
 func (c *compiler) resolve(name string) (string, error) {
 	base := c.workdir
-	if base == "" && c.spec.FromTemplate == "" && c.user.user == defaultName {
-		base = defaultHome
-	}
 	if path.IsAbs(name) {
 		base = "/"
 	}
@@ -46,6 +43,9 @@ func (c *compiler) resolve(name string) (string, error) {
 // createDirectory makes what is missing of directory for owner, as Docker does,
 // with mode on the last part. E2B would leave it all to root.
 func (c *compiler) createDirectory(directory string, owner account, mode uint32) error {
+	if !path.IsAbs(directory) && directory != "." && owner.user != rootName {
+		c.warnOfUnknownWorkdir("E2B gives any directory that this step makes to root, and later steps may be unable to write there")
+	}
 	c.noteMade(directory, owner, mode)
 	var scripts []string
 	for missing := directory; path.IsAbs(missing) && !c.directories[missing]; missing = path.Dir(missing) {

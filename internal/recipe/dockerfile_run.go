@@ -30,7 +30,7 @@ func (d *dockerfile) compileRun(run *instructions.RunCommand) error {
 	script := command(d.runVariables(), d.argv(line))
 	if isProgram {
 		// The kernel reads a "#!" line only from a file. E2B wipes /tmp in the end.
-		script = `script=$(mktemp) && printf %s ` + shell.Quote(written) + ` >"$script" && chmod +x "$script" && ` +
+		script = `script=$(TMPDIR=/tmp mktemp) && printf %s ` + shell.Quote(written) + ` >"$script" && chmod +x "$script" && ` +
 			command(d.runVariables(), d.shell) + ` "$script"`
 	}
 	if err := d.emit("RUN", script); err != nil {

@@ -22,6 +22,7 @@ func TestWhatRunDoes(t *testing.T) {
 		{dockerfile: from + "SHELL [\"bash\", \"-o\", \"pipefail\", \"-c\"]\nRUN false | true || echo $0", want: "bash\n"},
 		{dockerfile: from + "RUN <<EOF\nA=1\necho $A\nEOF", want: "1\n"},
 		{dockerfile: from + "ARG A=1\nRUN <<-EOF\n\t#!/bin/cat\n\t'$A'\n\tEOF", want: "#!/bin/cat\n'$A'\n"},
+		{dockerfile: from + "ENV TMPDIR=/not-made-yet\nRUN <<EOF\n#!/bin/sh\necho $TMPDIR\nEOF", want: "/not-made-yet\n"},
 		{dockerfile: from + "ARG A=1\nRUN cat <<X && cat <<'Y'\n$A\nX\n$A\nY", want: "1\n$A\n"},
 		{dockerfile: from + "RUN --mount=type=cache,target=/c --network=host echo ok", want: "ok\n"},
 		{dockerfile: "# escape=`\n" + from + "RUN echo a `\n b", want: "a b\n"},
@@ -116,6 +117,7 @@ case "$*" in "passwd 1001") echo app:x:1001:1002::/home/app:/bin/sh;; "group sta
 		"1001:7":     alias("uid1001-7", "1001", "7", "", "/home/app"),
 		"4242:staff": alias("uid4242-staff", "4242", "50", "", "/"),
 		"app:staff":  "[usermod][-g][staff][app]",
+		"app:app":    "[usermod][-g][app][app]",
 		"app:7":      "[groupadd][-g][7][gid7][usermod][-g][7][app]",
 	}) {
 		setup := build(t, recipe.Spec{DockerfileContent: from + "USER " + user}).runs[0]

@@ -22,6 +22,7 @@ var (
 
 	upperName = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
 	lowerName = regexp.MustCompile(`^([a-z][a-z_]*|[0-9])$`)
+	inWord    = regexp.MustCompile(`[A-Za-z0-9]$`)
 	endsWord  = regexp.MustCompile(`(^|[\s"'/:=])$`)
 )
 
@@ -186,7 +187,7 @@ func (d *dockerfile) expandInStage(lexer *dockershell.Lex, escape rune, word str
 // mention names a variable of word, unless it may be the rest of a password with a "$" in it.
 func mention(word, name string) string {
 	before, _, _ := strings.Cut(word, "$"+name)
-	if strings.Contains(word, "${"+name) || upperName.MatchString(name) || lowerName.MatchString(name) && endsWord.MatchString(before) {
+	if strings.Contains(word, "${"+name) || upperName.MatchString(name) && !inWord.MatchString(before) || lowerName.MatchString(name) && endsWord.MatchString(before) {
 		return "$" + name
 	}
 	return `what follows a "$"`

@@ -13,6 +13,8 @@ var programFolders = map[string]string{
 	"golang":                 "/usr/local/go/bin",
 	"rust":                   "/usr/local/cargo/bin",
 	"eclipse-temurin":        "/opt/java/openjdk/bin",
+	"maven":                  "/opt/java/openjdk/bin",
+	"gradle":                 "/opt/java/openjdk/bin",
 	"continuumio/miniconda3": "/opt/conda/bin",
 	"continuumio/anaconda3":  "/opt/conda/bin",
 	"condaforge/miniforge3":  "/opt/conda/bin",
@@ -29,6 +31,9 @@ func (c *compiler) setImage(image string) error {
 			"an image is written [registry/]name[:tag][@digest], with the name in lower case. Check that each variable in it has a value; only an ARG before the first FROM counts.")
 	}
 	c.recipe.FromImage, c.recipe.baseOrigin, c.imageName = image, c.origin, reference.FamiliarName(named)
+	if _, official, mirrored := strings.Cut(c.imageName, "/library/"); mirrored {
+		c.imageName = official
+	}
 	return nil
 }
 

@@ -124,25 +124,28 @@ func TestWarnings(t *testing.T) {
 	const exists, taken = `The account "user" exists already`, "This user or group ID may be taken"
 	directory := folder(t, "a", ".git/HEAD")
 	for instructions, want := range map[string]lines{
-		"COPY a /tmp":                            {"Files under /tmp do not last"},
-		"WORKDIR /tmp/x\nCOPY a .\nWORKDIR /":    {"Files under /tmp do not last"},
-		"WORKDIR /tmp/x":                         {"The working directory does not last"},
-		"WORKDIR /tmp":                           nil,
-		"COPY a /tmpfiles/":                      nil,
-		"COPY . /app":                            {".git is copied into the template"},
-		"COPY --exclude=.git . /app":             nil,
-		"RUN useradd -ms /bin/bash user && true": {exists},
-		"RUN adduser user --disabled-password":   {exists},
-		"ARG NAME=user\nRUN useradd -m ${NAME}":  {exists},
-		`RUN ["useradd", "user"]`:                {exists},
-		"RUN useradd -g user app && su user":     nil,
-		"RUN useradd app -G user":                nil,
-		"RUN adduser user sudo; useradd appuser": nil,
-		`RUN adduser --gecos "" user`:            {exists},
-		"RUN adduser -S user -G app":             {exists},
-		"RUN groupadd -r user":                   {exists},
-		"ARG ID=1000\nRUN useradd --uid $ID app": {taken},
-		"RUN useradd -mu1000 app":                {taken},
+		"COPY a /tmp":                                                     {"Files under /tmp do not last"},
+		"WORKDIR /tmp/x\nCOPY a .\nWORKDIR /":                             {"Files under /tmp do not last"},
+		"WORKDIR /tmp/x":                                                  {"The working directory does not last"},
+		"WORKDIR /tmp":                                                    nil,
+		"COPY --chmod=600 a /usr/local/etc/":                              {"This mode does not last"},
+		"COPY --chmod=755 a /code/":                                       nil,
+		"FROM public.ecr.aws/docker/library/rust":                         {"The base image's PATH is not known"},
+		"COPY a /tmpfiles/":                                               nil,
+		"COPY . /app":                                                     {".git is copied into the template"},
+		"COPY --exclude=.git . /app":                                      nil,
+		"RUN useradd -ms /bin/bash user && true":                          {exists},
+		"RUN adduser user --disabled-password":                            {exists},
+		"ARG NAME=user\nRUN useradd -m ${NAME}":                           {exists},
+		`RUN ["useradd", "user"]`:                                         {exists},
+		"RUN useradd -g user app && su user":                              nil,
+		"RUN useradd app -G user":                                         nil,
+		"RUN adduser user sudo; useradd appuser":                          nil,
+		`RUN adduser --gecos "" user`:                                     {exists},
+		"RUN adduser -S user -G app":                                      {exists},
+		"RUN groupadd -r user":                                            {exists},
+		"ARG ID=1000\nRUN useradd --uid $ID app":                          {taken},
+		"RUN useradd -mu1000 app":                                         {taken},
 		"RUN useradd -o -u 1000 a; useradd -u 1001 b; useradd -u 10001 c": nil,
 		"FROM node:22\nRUN addgroup --system --gid 1001 nodejs":           {taken},
 		"FROM docker.io/library/golang:1":                                 {"The base image's PATH is not known"},
@@ -167,8 +170,8 @@ func TestWarnings(t *testing.T) {
 
 func TestAnUndefinedVariableIsNamedUnlessItMayBeAPassword(t *testing.T) {
 	for value, named := range map[string]bool{
-		"v$HUNTER": true, "a${Hunter}": true, "/a:$hunter": true, "$hunter": true,
-		"pa$hunter": false, "$Hunter2": false, "pa$$$hunter": false,
+		"v-$HUNTER": true, "a${Hunter}": true, "/a:$hunter": true, "$hunter": true,
+		"pa$hunter": false, "Xk9$HUNTER2": false, "$Hunter2": false, "pa$$$hunter": false,
 	} {
 		warnings := fmt.Sprint(compile(t, recipe.Spec{DockerfileContent: from + "ENV A=" + value}).Warnings)
 		same(t, warnings, []bool{true, named}, []bool{strings.Contains(warnings, "taken as empty"), strings.Contains(strings.ToLower(warnings), "hunter")})

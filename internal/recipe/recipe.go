@@ -8,6 +8,7 @@
 package recipe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -108,7 +109,7 @@ func (c *compiler) compileBase(ctx context.Context) error {
 		c.recipe.FromTemplate, c.recipe.baseOrigin = c.spec.FromTemplate, Origin{Attribute: "from_template"}
 	case c.spec.FromImage != "":
 		c.origin = Origin{Attribute: "from_image"}
-		if err := c.setImage(c.spec.FromImage); err != nil {
+		if err := cmp.Or(c.setImage(c.spec.FromImage), c.startAtHome()); err != nil {
 			return err
 		}
 	default:

@@ -104,7 +104,7 @@ func (c *compiler) clone(step StepSpec) error {
 		owner, _ = parseAccount(*step.User) // validated with the block
 	}
 	// Outside its home, the user could not create the directory.
-	if !strings.HasPrefix(destination, "/home/"+owner.user+"/") {
+	if path.IsAbs(destination) && !strings.HasPrefix(destination, "/home/"+owner.user+"/") {
 		if err := c.createDirectory(destination, owner, defaultDirectoryMode); err != nil {
 			return err
 		}
@@ -155,6 +155,9 @@ func (c *compiler) copyStep(ctx context.Context, step StepSpec) error {
 		return err
 	}
 	if step.Content != nil {
+		if destination, _ := c.resolve(t.destination); c.directories[destination] {
+			return c.origin.problem("The destination is a directory", "content writes one file, so destination must end in the file's name.")
+		}
 		err = t.addText("content", *step.Content)
 	} else {
 		files, contextErr := c.files()

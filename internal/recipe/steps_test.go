@@ -74,6 +74,34 @@ func TestABaseTemplateResolvesRelativePathsItself(t *testing.T) {
 	same(t, "steps", lines{"COPY content | a | user:user", "WORKDIR b", "WORKDIR /c", "WORKDIR /c/d"}, emitted(r))
 }
 
+func TestRelativePathsThatABaseTemplateMayMisplace(t *testing.T) {
+	x := new("x")
+	for _, test := range []struct {
+		steps    steps
+		warnings int
+	}{
+		{steps{{Workdir: x}}, 1},
+		{steps{{Content: x, Destination: new("new/a")}}, 1},
+		{steps{{Content: x, Destination: x}, {Git: x}, {Content: x, Destination: new("new/a"), Owner: new("root")}}, 0},
+		{steps{{Workdir: new("/a")}, {Workdir: x}, {Content: x, Destination: new("new/a")}}, 0},
+	} {
+		same(t, "warnings", test.warnings, len(compile(t, recipe.Spec{FromTemplate: "base", Steps: test.steps}).Warnings))
+	}
+}
+
+func TestStepsOnAnImageShareADirectoryWhoeverRunsThem(t *testing.T) {
+	b := build(t, recipe.Spec{FromImage: "base", Steps: steps{
+		{Pip: lines{"./pkg"}}, {User: new("root")}, {Content: new("x"), Destination: new("pkg/a")}, {Workdir: new("pkg")}, {Run: new("make")},
+	}})
+	same(t, "files", lines{"/home/user/pkg/a < x"}, b.files())
+	same(t, "directories", lines{"/home/user", "/home/user/pkg"}, lines{b.runs[0].Workdir, b.runs[1].Workdir})
+}
+
+func TestContentIsNotWrittenIntoADirectory(t *testing.T) {
+	problem := problemOf(t, recipe.Spec{FromImage: "base", Steps: steps{{Content: new("x"), Destination: new("/opt")}}})
+	same(t, "summary", "The destination is a directory", problem.Summary)
+}
+
 func TestValidateNamesTheField(t *testing.T) {
 	x := new("x")
 	for field, invalid := range map[string]steps{
@@ -81,7 +109,7 @@ func TestValidateNamesTheField(t *testing.T) {
 		"run":         {{Apt: lines{}, Run: x}, {Run: new(" ")}},
 		"user":        {{Apt: lines{"a"}, User: x}, {User: new("a b")}, {Run: x, User: new("")}},
 		"ref":         {{Run: x, Ref: x}, {Git: x, Ref: new("--upload-pack=x")}},
-		"destination": {{Copy: x}, {Content: x, Destination: new("/etc/")}, {Copy: x, Destination: new("~/x")}},
+		"destination": {{Copy: x}, {Content: x, Destination: new("/etc/")}, {Copy: x, Destination: new("~/x")}, {Copy: x, Destination: new("$HOME")}},
 		"owner":       {{Git: x, Owner: x}, {Copy: x, Destination: x, Owner: new("$(id)")}},
 		"mode":        {{Copy: x, Destination: x, Mode: new("0999")}, {Copy: x, Destination: x, Mode: new("7")}},
 		"copy":        {{Copy: new("a/../../b"), Destination: x}, {Copy: new("/etc/passwd"), Destination: x}},

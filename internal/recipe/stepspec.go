@@ -34,6 +34,7 @@ var companions = map[string][]string{
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	absolutePath = regexp.MustCompile(`^([/\\]|[A-Za-z]:[/\\])`)
+	startsAtHome = regexp.MustCompile(`^(~|\$HOME|\$\{HOME\})(/|$)`)
 	shortOctal   = regexp.MustCompile(`^[0-9]{1,2}$`)
 )
 
@@ -133,8 +134,8 @@ func textFault(kind, field, value string) string {
 		return field + ` starts with "-", which git would take for an option. To pass options, use a run step.`
 	case field == "copy" && (absolutePath.MatchString(value) || leavesContext(value)):
 		return "copy is a path within the context, and cannot lead outside it. Set context to a folder that holds the files, and name them from there."
-	case (field == "destination" || field == "workdir") && strings.HasPrefix(value+"/", "~/"):
-		return `"~" is not expanded. Write the path out, such as /home/user.`
+	case (field == "destination" || field == "workdir") && startsAtHome.MatchString(value):
+		return `"~" and $HOME are not expanded. Write the path out, such as /home/user.`
 	case field == "destination" && kind == "content" && namesDirectory(value):
 		return "content writes one file, so destination must end in the file's name."
 	}

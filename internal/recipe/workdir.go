@@ -7,13 +7,19 @@ import (
 	"strings"
 )
 
+// startAtHome gives all steps on an image one directory. E2B would start each in its own user's home.
+func (c *compiler) startAtHome() error {
+	if len(c.spec.Steps) == 0 {
+		return nil
+	}
+	c.origin = Origin{}
+	return c.setWorkdir(defaultHome)
+}
+
 func (c *compiler) setWorkdir(name string) error {
 	directory, err := c.resolve(name)
 	if err != nil {
 		return err
-	}
-	if c.spec.FromTemplate == "" {
-		directory = path.Join("/", directory) // E2B's rule while no working directory is set
 	}
 	if strings.TrimSpace(directory) != directory || !path.IsAbs(directory) && escapePath(directory) != directory {
 		return c.origin.problem("E2B cannot use this working directory",
@@ -30,6 +36,8 @@ func (c *compiler) setWorkdir(name string) error {
 	if path.IsAbs(directory) {
 		c.workdir, c.workdirOrigin, c.workdirRemoved = directory, c.origin, false
 		c.noteDirectory(directory)
+	} else {
+		c.warnOfUnknownWorkdir("if it has none, this one starts at /, while other relative paths start at the user's home")
 	}
 	return cmp.Or(err, c.emit("WORKDIR", escapePath(directory)))
 }
@@ -58,4 +66,8 @@ func (c *compiler) settleWorkdir(context.Context) error {
 	}
 	c.origin = Origin{}
 	return c.restoreWorkdir()
+}
+
+func (c *compiler) warnOfUnknownWorkdir(consequence string) {
+	c.warn("The base template's working directory is not known", "%s. Write the path from /, or put an absolute workdir step first.", consequence)
 }
