@@ -47,6 +47,9 @@ type ProxyTLS struct {
 	Enabled bool `json:"enabled"`
 }
 
+// UsesTLS reports whether the sandbox reaches the proxy over TLS.
+func (p EgressProxy) UsesTLS() bool { return p.TLS != nil && p.TLS.Enabled }
+
 func (e Egress) secrets() []string {
 	var secrets []string
 	if e.Proxy != nil {

@@ -101,7 +101,7 @@ func (s Subject) repairOf(rule Rule) Remedy {
 	case rule != RuleNetwork:
 		return LeftFixed
 	// A change replaces the proxy too, and no read returns its password or its CA certificate.
-	case proxy != nil && (proxy.Username != "" || proxy.TLS != nil && proxy.TLS.Enabled):
+	case proxy != nil && (proxy.Username != "" || proxy.UsesTLS()):
 		return LeftBehindProxy
 	case s.Refusal != "":
 		return LeftRefused

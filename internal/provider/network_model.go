@@ -46,7 +46,7 @@ func rulesOf(sandbox e2b.Sandbox) networkRules {
 // wantedRules reads a network block. Only the configuration's has the proxy password.
 func wantedRules(ctx context.Context, block types.Object, diags *diag.Diagnostics) networkRules {
 	m := blockOf[networkModel](ctx, block, diags)
-	rules := networkRules{InternetAccess: m.AllowInternetAccess.IsNull() || m.AllowInternetAccess.ValueBool()}
+	rules := networkRules{InternetAccess: m.allowsInternet()}
 	rules.AllowOut, rules.DenyOut = stringsOf(m.AllowOut), m.intent().DenyOut()
 	rules.DNSServers = stringsOf(m.DNSServers)
 	rules.AllowPublicTraffic, rules.MaskRequestHost = m.AllowPublicTraffic.ValueBoolPointer(), m.MaskRequestHost.ValueString()
@@ -69,6 +69,10 @@ func wantedRules(ctx context.Context, block types.Object, diags *diag.Diagnostic
 		}
 	}
 	return rules
+}
+
+func (m networkModel) allowsInternet() bool {
+	return m.AllowInternetAccess.IsNull() || m.AllowInternetAccess.ValueBool()
 }
 
 func (m networkModel) intent() policy.Intent {

@@ -18,7 +18,7 @@ import (
 func validateNetwork(ctx context.Context, at path.Path, block types.Object, diags *diag.Diagnostics) {
 	m := blockOf[networkModel](ctx, block, diags)
 	if fullyKnown(ctx, m.AllowOut, m.DenyOut, m.AllowUnlisted) {
-		validateIntent(at, m.intent(), diags)
+		validateLists(at, m, diags)
 		warnOfIdleHeaders(at, m, diags)
 	}
 	if isKnown(m.EgressProxy) && blockOf[egressProxyModel](ctx, m.EgressProxy, diags).Address.IsNull() {
@@ -35,7 +35,8 @@ func validateNetwork(ctx context.Context, at path.Path, block types.Object, diag
 	}
 }
 
-func validateIntent(at path.Path, intent policy.Intent, diags *diag.Diagnostics) {
+func validateLists(at path.Path, m networkModel, diags *diag.Diagnostics) {
+	intent := m.intent()
 	if slices.ContainsFunc(intent.Allow, policy.IsDomain) && !slices.Contains(intent.DenyOut(), policy.AllTraffic) {
 		diags.AddAttributeError(at.AtName("allow_unlisted"), "Domains need a closed allowlist",
 			"E2B takes a domain in allow_out only when everything unlisted is denied. Remove allow_unlisted, or list only addresses and CIDRs.")
@@ -49,7 +50,7 @@ func validateIntent(at path.Path, intent policy.Intent, diags *diag.Diagnostics)
 			"allow_out already denies everything else, and in E2B an allow beats a deny, so deny_out cannot take anything out of it. "+
 				"To use allow_out as exceptions to deny_out, set allow_unlisted = true.")
 	}
-	if intent.AllowUnlisted && len(intent.Allow) > 0 && len(intent.Deny) == 0 {
+	if m.allowsInternet() && intent.AllowUnlisted && len(intent.Allow) > 0 && len(intent.Deny) == 0 {
 		diags.AddAttributeWarning(at.AtName("allow_out"), "allow_out restricts nothing",
 			"With allow_unlisted = true, allow_out only makes exceptions to deny_out, which is empty.")
 	}

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -40,6 +41,8 @@ func (r *sandboxResource) start(ctx context.Context, plan *sandboxModel, config 
 	if err == nil {
 		err = r.prepare(ctx, connection, config, network, &sandbox)
 	}
+	// A sandbox that was paused at once no longer reports its domain.
+	sandbox.Domain = cmp.Or(sandbox.Domain, connection.Domain)
 	plan.observe(sandbox, r.api.Endpoints())
 	plan.TrafficAccessToken = stringOrNull(connection.TrafficAccessToken)
 	return err

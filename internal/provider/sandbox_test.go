@@ -216,3 +216,13 @@ func TestEnvValuesDoNotHideWhatE2BSaid(t *testing.T) {
 	w.Config(strings.Replace(config, `"base"`, `"analyst"`, 1)).TryApply().Fails("template 'analyst' not found")
 	w.Config(config).Apply()
 }
+
+func TestASandboxCreatedPausedKeepsItsClustersDomain(t *testing.T) {
+	w := onCloud(t).Config(sandbox(`desired_state = "paused"`))
+	id := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})[0]
+	w.Sim.Inject(simulator.Fault{Match: simulator.Request.IsWrite, Reply: &simulator.Reply{
+		Status: 201, Body: fmt.Sprintf(`{"sandboxID": %q, "domain": "cluster.test"}`, id),
+	}})
+	w.Apply()
+	tftest.Equal(t, "domain", w.Attr(box, "domain"), "cluster.test")
+}

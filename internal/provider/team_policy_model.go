@@ -38,8 +38,8 @@ type ceilingModel struct {
 	AllowPublicTraffic  types.Bool `tfsdk:"allow_public_traffic"`
 }
 
-func (m ceilingModel) intent() policy.Intent {
-	return networkModel{AllowOut: m.AllowOut, DenyOut: m.DenyOut, AllowUnlisted: m.AllowUnlisted}.intent()
+func (m ceilingModel) asNetwork() networkModel {
+	return networkModel{AllowOut: m.AllowOut, DenyOut: m.DenyOut, AllowUnlisted: m.AllowUnlisted, AllowInternetAccess: m.AllowInternetAccess}
 }
 
 // policyBlock is a sandbox_policy block with the blocks inside it read too.
@@ -62,7 +62,7 @@ func policyBlocks(ctx context.Context, list types.List, diags *diag.Diagnostics)
 func policiesOf(blocks []policyBlock) []policy.Policy {
 	policies := make([]policy.Policy, len(blocks))
 	for i, b := range blocks {
-		intent := b.ceiling.intent()
+		intent := b.ceiling.asNetwork().intent()
 		policies[i] = policy.Policy{
 			Name: b.Name.ValueString(), Enforcement: policy.Enforcement(b.Enforcement.ValueString()),
 			Match: policy.Match{
@@ -92,7 +92,7 @@ func validatePolicies(ctx context.Context, blocks []policyBlock, diags *diag.Dia
 				"Set templates or metadata. For a policy that holds for every sandbox, leave the match block out.")
 		}
 		if fullyKnown(ctx, b.ceiling.AllowOut, b.ceiling.DenyOut, b.ceiling.AllowUnlisted) {
-			validateIntent(at.AtName("network"), b.ceiling.intent(), diags)
+			validateLists(at.AtName("network"), b.ceiling.asNetwork(), diags)
 		}
 		if isKnown(b.Network) && optionsKnown(ctx, blocks, policies, i) {
 			warnOfCeiling(at.AtName("network"), policies[i], policies, diags)
