@@ -34,6 +34,8 @@ type call struct {
 	// unrepeatable calls are sent again only when the server certainly did not act.
 	unrepeatable bool
 	asAdmin      bool
+	// deletesWithOK marks a DELETE that E2B answers with 200 in place of 204.
+	deletesWithOK bool
 }
 
 // route builds a path, escaping each argument as one segment.
@@ -79,8 +81,13 @@ func (c *Client) send(ctx context.Context, call call) error {
 	if err != nil {
 		return err
 	}
-	// A proxy's sign-in page is a 200 too, and must not pass for a deletion.
-	if len(bytes.TrimSpace(got.body)) > 0 && (!json.Valid(got.body) || call.method == http.MethodDelete) {
+	// A proxy's sign-in page or a catch-all route is a 200 too, and must not pass for a deletion.
+	isEmpty := len(bytes.TrimSpace(got.body)) == 0
+	isE2B := isEmpty || json.Valid(got.body)
+	if call.method == http.MethodDelete {
+		isE2B = got.StatusCode == http.StatusNoContent || call.deletesWithOK && isEmpty
+	}
+	if !isE2B {
 		return foreignReply(call, got)
 	}
 	return nil

@@ -113,5 +113,5 @@ func (c *Client) UpdateWebhook(ctx context.Context, id string, settings WebhookS
 
 // DeleteWebhook deletes a webhook. One that is already gone is no error.
 func (c *Client) DeleteWebhook(ctx context.Context, id string) error {
-	return IgnoreNotFound(c.send(ctx, call{method: http.MethodDelete, path: route("/events/webhooks/%s", id), subject: "webhook"}))
+	return IgnoreNotFound(c.send(ctx, call{method: http.MethodDelete, path: route("/events/webhooks/%s", id), subject: "webhook", deletesWithOK: true}))
 }

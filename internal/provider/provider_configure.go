@@ -82,14 +82,24 @@ func (m providerModel) clientConfig() (e2b.Config, diag.Diagnostics) {
 	if config.APIKey == "" && (config.AdminToken == "" || config.TeamID == "") {
 		diags.AddAttributeError(path.Root("api_key"), "Missing E2B API key", missingKeyAdvice(config))
 	}
+	if config.APIKey != "" && !hasText(m.APIKey) && hasText(m.AdminToken) && hasText(m.TeamID) {
+		diags.AddAttributeWarning(path.Root("team_id"), "E2B_API_KEY picks the team",
+			"All but API keys and team limits go to the team of the environment's E2B_API_KEY, which may not be team_id. "+
+				"Unset it to use admin_token for every call, or set api_key in the provider block.")
+	}
 	return config, diags
 }
+
+func hasText(value types.String) bool { return strings.TrimSpace(value.ValueString()) != "" }
 
 // endpointVariable drops the variable when the block names another installation than the environment does.
 func (m providerModel) endpointVariable(name string) []string {
 	inBlock, _ := e2b.CleanURL(m.APIURL.ValueString())
 	inEnvironment, _ := e2b.CleanURL(os.Getenv("E2B_API_URL"))
-	if strings.TrimSpace(m.Domain.ValueString()) != "" || inBlock != "" && inEnvironment != "" && inBlock != inEnvironment {
+	if domain, _ := e2b.CleanDomain(os.Getenv("E2B_DOMAIN")); domain != "" {
+		inEnvironment = e2b.Endpoints{APIURL: inEnvironment, Domain: domain}.API()
+	}
+	if hasText(m.Domain) || inBlock != "" && inEnvironment != "" && inBlock != inEnvironment {
 		return nil
 	}
 	return []string{name}

@@ -15,6 +15,7 @@ func TestWhereSettingsComeFrom(t *testing.T) {
 	for name, c := range map[string]struct {
 		env         map[string]string
 		blockDomain string
+		blockURL    string
 		login       string
 		want        resolved
 	}{
@@ -28,6 +29,10 @@ func TestWhereSettingsComeFrom(t *testing.T) {
 		"only a URL": {
 			env:  map[string]string{"E2B_API_URL": "https://api.corp.test", "E2B_PROJECT_ID": "new", "E2B_TEAM_ID": "old"},
 			want: resolved{"https://api.corp.test", "https://49983-s.corp.test", "", "new"},
+		},
+		"a URL in the block": {
+			env: map[string]string{"E2B_DOMAIN": "other.test"}, blockURL: "https://api.corp.test",
+			want: resolved{"https://api.corp.test", "https://49983-s.corp.test", "", ""},
 		},
 		"a domain in the block": {
 			env: map[string]string{"E2B_API_URL": "https://other.test", "E2B_SANDBOX_URL": "https://other.test"}, blockDomain: "corp.test",
@@ -48,7 +53,7 @@ func TestWhereSettingsComeFrom(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			config, diags := providerModel{Domain: types.StringValue(c.blockDomain)}.clientConfig()
+			config, diags := providerModel{Domain: types.StringValue(c.blockDomain), APIURL: types.StringValue(c.blockURL)}.clientConfig()
 			if got := (resolved{config.API(), config.Envd("s", ""), config.APIKey, config.TeamID}); got != c.want {
 				t.Errorf("got %+v, want %+v", got, c.want)
 			}

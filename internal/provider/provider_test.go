@@ -102,6 +102,14 @@ func TestAnAdminTokenStandsInForAKey(t *testing.T) {
 	theSandbox(w)
 }
 
+func TestAKeyInTheEnvironmentBesideATeamInTheBlock(t *testing.T) {
+	operator := fmt.Sprintf("admin_token = %q\nteam_id = %q\n", simulator.AdminToken, simulator.TeamID)
+	w := onSelfHosted(t).Config(providerBlock(operator) + sandbox(""))
+	w.Plan().Says("E2B_API_KEY picks the team")
+	w.Config(providerBlock(operator+fmt.Sprintf("api_key = %q", simulator.APIKey)) + sandbox(""))
+	tftest.Equal(t, "warnings", w.Plan().Warnings, nil)
+}
+
 func TestSelfHostedBehindAGateway(t *testing.T) {
 	t.Parallel()
 	sim := simulator.New(simulator.Config{Generation: simulator.SelfHosted})
@@ -148,6 +156,7 @@ func TestOnlyATrueNotFoundDropsState(t *testing.T) {
 	for name, reply := range map[string]*simulator.Reply{
 		"an HTML page":          {Status: 404, Header: html, Body: "<html>Not Found</html>"},
 		"not from E2B":          {Status: 200, Header: html, Body: "<html>Sign in</html>"},
+		"200 with 0 bytes":      {Status: 200},
 		"lacks the route":       simulator.ErrorReply(404, "validation error: no matching operation was found"),
 		"answered 404: Unknown": simulator.ErrorReply(404, "Unknown"),
 		"another team":          simulator.ErrorReply(403, "You don't have access to this template"),
