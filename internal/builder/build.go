@@ -101,19 +101,12 @@ func (b Builder) UnfinishedTemplate(ctx context.Context, name string) (string, e
 
 // lookUp leaves BuildID empty when the content has no build, or only a failed one.
 func (b Builder) lookUp(ctx context.Context, job Job, templateID string) (claimed, error) {
-	none := claimed{BuildRef: e2b.BuildRef{TemplateID: templateID}}
-	tags, err := b.API.Tags(ctx, templateID)
-	buildID := tags[ContentTag(job.Content.Hash())]
-	if err != nil || buildID == "" {
-		return none, err
+	build, err := b.BuildOf(ctx, templateID, job.Content.Hash())
+	if err != nil || build.ID == "" || build.Status == e2b.BuildFailed {
+		return claimed{BuildRef: e2b.BuildRef{TemplateID: templateID}}, err
 	}
-	template, err := b.API.TemplateWithBuild(ctx, templateID, buildID)
-	build, listed := template.Build(buildID)
-	if err != nil || !listed || build.Status == e2b.BuildFailed {
-		return none, err
-	}
-	tflog.Info(ctx, "Found a build of this content", map[string]any{"build_id": buildID, "status": build.Status})
-	return claimed{BuildRef: e2b.BuildRef{TemplateID: templateID, BuildID: buildID}, status: build.Status}, nil
+	tflog.Info(ctx, "Found a build of this content", map[string]any{"build_id": build.ID, "status": build.Status})
+	return claimed{BuildRef: e2b.BuildRef{TemplateID: templateID, BuildID: build.ID}, status: build.Status}, nil
 }
 
 // finish takes a build from wherever it stands to ready. A waiting one may be

@@ -50,6 +50,8 @@ type Release struct {
 type Outcome struct {
 	Template e2b.TemplateDetail
 	Build    e2b.Build
+	// Spared holds the tags of Untag that were left, since their newest build is unfinished or failed.
+	Spared []string
 	// Untidy is set when the release holds, but tags of the provider's own were left behind.
 	Untidy error
 }
@@ -57,6 +59,8 @@ type Outcome struct {
 // Create makes a new template, or carries on a create that was interrupted.
 // When the build or its verification fails, the template is deleted again.
 func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome, error) {
+	// A second resource of this name must find it taken, not take it for an interrupted create.
+	defer b.API.TakeTurn(job.Name)()
 	ref, err := b.build(ctx, job, "")
 	if err == nil {
 		var outcome Outcome

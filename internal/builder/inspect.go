@@ -46,6 +46,18 @@ func (b Builder) Inspect(ctx context.Context, templateID, buildID string) (Inspe
 	return seen, err
 }
 
+// BuildOf returns the build that holds the content's tag, or a zero one.
+func (b Builder) BuildOf(ctx context.Context, templateID, contentHash string) (e2b.Build, error) {
+	tags, err := b.API.Tags(ctx, templateID)
+	buildID := tags[ContentTag(contentHash)]
+	if err != nil || buildID == "" {
+		return e2b.Build{}, err
+	}
+	template, err := b.API.TemplateWithBuild(ctx, templateID, buildID)
+	build, _ := template.Build(buildID)
+	return build, err
+}
+
 // UserTags returns the users' tags that point at the build, sorted.
 func (i Inspection) UserTags() []string { return slices.DeleteFunc(i.tagsOf(i.Build.ID), IsOwnTag) }
 
@@ -66,15 +78,6 @@ func (i Inspection) AtDefault() Inspection {
 		i.Build = build
 	}
 	return i
-}
-
-// ContentTag returns the build's content tag, or "" if this provider did not make it.
-func (i Inspection) ContentTag() string {
-	tags := i.tagsOf(i.Build.ID)
-	if at := slices.IndexFunc(tags, IsContentTag); at >= 0 {
-		return tags[at]
-	}
-	return ""
 }
 
 // IsUnfinished reports whether the template still carries CreatingTag.

@@ -44,10 +44,24 @@ func (b Builder) Release(ctx context.Context, ref e2b.BuildRef, release Release)
 	if err := b.API.AssignTags(ctx, ref.TemplateID, ref.BuildID, moves); err != nil {
 		return Outcome{}, err
 	}
-	if err := b.API.DeleteTags(ctx, ref.TemplateID, release.Untag); err != nil {
+	untag, spared := release.tagsToDelete(Inspection{Template: template, Tags: tags})
+	if err := b.API.DeleteTags(ctx, ref.TemplateID, untag); err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{template, build, b.prune(ctx, ref, release)}, nil
+	return Outcome{template, build, spared, b.prune(ctx, ref, release)}, nil
+}
+
+// tagsToDelete spares the pending ones: each may be all that holds an older build, which it still launches.
+func (r Release) tagsToDelete(seen Inspection) (untag, spared []string) {
+	pending := seen.PendingTags()
+	for _, tag := range r.Untag {
+		if slices.Contains(pending, tag) {
+			spared = append(spared, tag)
+		} else {
+			untag = append(untag, tag)
+		}
+	}
+	return untag, spared
 }
 
 func (r Release) check(ref e2b.BuildRef, build e2b.Build, tags e2b.Tags, moves []string) error {

@@ -46,7 +46,7 @@ type Client struct {
 
 	// lacksV2Sandboxes is learnt from the first v2 call that the server does not know.
 	lacksV2Sandboxes atomic.Bool
-	// turns has a mutex for each sandbox ID.
+	// turns has a mutex for each ID or name given to TakeTurn.
 	turns sync.Map
 	clock atomic.Pointer[clockReading]
 }
@@ -80,6 +80,15 @@ func (c *Client) TeamID() string { return c.config.TeamID }
 
 // HasAdminToken reports whether the operator's routes can be called.
 func (c *Client) HasAdminToken() bool { return c.config.AdminToken != "" && c.config.TeamID != "" }
+
+// TakeTurn waits until nothing else of this run works on the sandbox or template.
+// E2B has no conditional write, so a read and the write that rests on it must not be parted.
+func (c *Client) TakeTurn(idOrName string) (done func()) {
+	stored, _ := c.turns.LoadOrStore(idOrName, new(sync.Mutex))
+	turn, _ := stored.(*sync.Mutex)
+	turn.Lock()
+	return turn.Unlock
+}
 
 // PlainHTTP returns a client with the same trust and proxy settings, but with
 // no credentials, retries or redirects.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"sync"
 )
 
 type timeoutBody struct {
@@ -54,15 +53,6 @@ func (c *Client) Discard(ctx context.Context, id string) error {
 	ctx, cancel := WithGrace(ctx)
 	defer cancel()
 	return c.Kill(ctx, id)
-}
-
-// TakeTurn waits until nothing else of this run works on the sandbox.
-// Otherwise one that pauses it again could do so under another's command.
-func (c *Client) TakeTurn(id string) (done func()) {
-	stored, _ := c.turns.LoadOrStore(id, new(sync.Mutex))
-	turn, _ := stored.(*sync.Mutex)
-	turn.Lock()
-	return turn.Unlock
 }
 
 // WhileRunning calls act on a running sandbox. A paused one is resumed for

@@ -166,3 +166,21 @@ func TestBadEphemeralSandboxes(t *testing.T) {
 		"a job":                bad(scratchSandbox(`setup_commands = ["a"]`), "Unsupported argument"),
 	})
 }
+
+func TestAnEphemeralSandboxThatBlocksItsTemplateIsNamedAsSuch(t *testing.T) {
+	w := onCloud(t).Config(template(debian) + `
+ephemeral "e2b_sandbox" "gateway" { template = e2b_template.app.reference }
+provider "e2b" {}
+provider "e2b" {
+  alias   = "behind"
+  headers = { X-Gateway = ephemeral.e2b_sandbox.gateway.id }
+}
+resource "e2b_volume" "data" {
+  provider = e2b.behind
+  name     = "data"
+}`)
+	w.TryApply().Succeeds()
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteDeleteVolume, Latency: 2 * time.Second})
+	w.TryApply("-destroy").Fails("This run's ephemeral sandbox")
+	w.Destroy()
+}

@@ -11,6 +11,11 @@ import (
 // unclosed holds the client of each ephemeral sandbox that is open, by its ID.
 var unclosed sync.Map
 
+func isOpenInThisRun(sandbox e2b.ListedSandbox) bool {
+	_, open := unclosed.Load(sandbox.ID)
+	return open
+}
+
 // Shutdown kills the ephemeral sandboxes that are still open: Terraform and OpenTofu
 // skip Close when a run fails or is interrupted. Call it when the server has stopped.
 func Shutdown() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -70,6 +71,8 @@ func (r *resourceBase) inUseFailure(ctx context.Context, templateID string, refu
 	detail := "These sandboxes use it: " + describeSandboxes(blockers) + ". Kill them, for instance with `e2b sandbox kill ID`, and destroy again."
 	if err != nil {
 		detail = "Listing them failed: " + err.Error()
+	} else if slices.ContainsFunc(blockers, isOpenInThisRun) {
+		detail += " This run's ephemeral sandbox is among them, and ends with the run."
 	} else if len(blockers) == 0 {
 		detail = "This team has none. If the " + kind + " is or was public, another team's paused sandbox holds it."
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
@@ -102,4 +103,30 @@ func TestATemplateWithoutASourceKeepsItsLastTag(t *testing.T) {
 	w.Import(app, "app")
 	w.TryApply().Fails("without a tag")
 	launched(w, "app:v1")
+}
+
+func TestImportFindsOurBuildWhereverDefaultIs(t *testing.T) {
+	w := onCloud(t)
+	w.Config(running("a", "")).Apply()
+	w.Config(running("b", `tags = ["prod"]`) + boxOfApp).Apply()
+	w.Run("state", "rm", app).Succeeds()
+	w.Import(app, "app")
+	w.Apply().Does("update " + app)
+	builds(w, 2)
+}
+
+func TestATagThatMayLaunchAnOlderBuildIsNotDeleted(t *testing.T) {
+	w := onSelfHosted(t)
+	old := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app", Tags: []string{"stable"}})
+	w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
+	meddle(w, "POST", "/v3/templates", `{"name": "app", "tags": ["stable"]}`)
+	w.Config(importBlock(app, "app")+template(`tags = ["default"]`)).Apply().Says("Tags left in place", "stable")
+	tftest.Equal(t, "stable", launched(w, "app:stable").ID, old.ID)
+}
+
+func TestTwoResourcesCannotShareAName(t *testing.T) {
+	w := onCloud(t).Config(template(debian + "count = 2"))
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, Latency: 300 * time.Millisecond})
+	w.TryApply().Fails("already exists")
+	tftest.Only(t, "resource", w.Addresses())
 }

@@ -22,7 +22,6 @@ import (
 // templatePlanner works out one template's plan. On create, prior is zero.
 type templatePlanner struct {
 	config, prior, plan templateModel
-	importedContentTag  string
 	diags               *diag.Diagnostics
 }
 
@@ -33,8 +32,6 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	p := templatePlanner{diags: &resp.Diagnostics}
 	creating := req.State.Raw.IsNull()
 	if !creating {
-		// The create half of a replacement is given the old private state too.
-		p.importedContentTag = importedContentTag.get(ctx, req.Private)
 		p.diags.Append(req.State.Get(ctx, &p.prior)...)
 	}
 	if failed(p.diags, append(req.Config.Get(ctx, &p.config), req.Plan.Get(ctx, &p.plan)...)) {
@@ -53,6 +50,9 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		return
 	case p.config.hasSource():
 		p.planBuild(ctx)
+		if !creating && !p.prior.hasSource() {
+			r.findImportedBuild(ctx, &p.plan, p.diags)
+		}
 	case creating:
 		p.diags.Append(missingSource("Only an imported template can do without a source."))
 	default:
@@ -94,16 +94,26 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 
 	hash := content.Hash()
 	p.plan.contentOutputs = contentOutputs{types.StringValue(hash), stringList(content.Recipe.Summary()), stringMap(content.Recipe.Env)}
-	switch {
-	case hash == p.prior.ContentHash.ValueString():
+	if hash == p.prior.ContentHash.ValueString() {
 		// A comment moves line numbers, which is no reason for a diff.
 		p.plan.BuildSteps, p.plan.buildOutputs = p.prior.BuildSteps, p.prior.buildOutputs
-	case builder.ContentTag(hash) == p.importedContentTag:
-		p.plan.buildOutputs = p.prior.buildOutputs
-	default:
-		for _, warning := range content.Recipe.Warnings {
-			p.diags.AddAttributeWarning(problemPath(warning), warning.Summary, warning.Detail)
-		}
+		return
+	}
+	for _, warning := range content.Recipe.Warnings {
+		p.diags.AddAttributeWarning(problemPath(warning), warning.Summary, warning.Detail)
+	}
+}
+
+// findImportedBuild makes the outputs known if the imported template has a build of the planned content.
+func (r *templateResource) findImportedBuild(ctx context.Context, plan *templateModel, diags *diag.Diagnostics) {
+	if r.api == nil || !isKnown(plan.ContentHash) {
+		return
+	}
+	build, err := r.builder().BuildOf(ctx, plan.ID.ValueString(), plan.ContentHash.ValueString())
+	if err != nil {
+		diags.Append(failure("Cannot look for the imported template's build", err))
+	} else if build.Status == e2b.BuildReady {
+		plan.buildOutputs = outputsOf(plan.ID.ValueString(), build)
 	}
 }
 
@@ -126,7 +136,7 @@ func (p *templatePlanner) warnOfTagsLeftBehind() {
 	if len(left) > 0 && !p.plan.Tags.IsUnknown() {
 		p.diags.AddAttributeWarning(path.Root("tags"), "Tags left in place", fmt.Sprintf(
 			"These tags stay on build %s and no longer follow rebuilds: %s. E2B cannot delete \"default\", "+
-				"and the first apply after an import deletes no tag. List a tag in tags to manage it.", p.prior.BuildID, strings.Join(left, ", ")))
+				"and the apply that gives an imported template its source deletes no tag. List a tag in tags to manage it.", p.prior.BuildID, strings.Join(left, ", ")))
 	}
 }
 

@@ -12,21 +12,13 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// importedContentTag is as much of an imported build's content hash as E2B can tell.
-// It lets the first plan see that the configuration describes this very build.
-const importedContentTag note[string] = "imported_content_tag"
-
 func (r *templateResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	refresh(ctx, &r.resourceBase, req, resp, func(state *templateModel) error {
 		seen, err := r.builder().Inspect(ctx, state.ID.ValueString(), state.BuildID.ValueString())
-		if err != nil {
-			return err
+		if err == nil {
+			state.observe(seen)
 		}
-		state.observe(seen)
-		if !state.hasSource() {
-			resp.Diagnostics.Append(importedContentTag.set(ctx, resp.Private, seen.ContentTag())...)
-		}
-		return nil
+		return err
 	})
 }
 

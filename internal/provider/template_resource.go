@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -78,9 +79,6 @@ func (r *templateResource) Update(ctx context.Context, req resource.UpdateReques
 		resp.Diagnostics.Append(templateFailure("Cannot update template "+plan.Name.String(), err))
 		return
 	}
-	if plan.hasSource() {
-		resp.Diagnostics.Append(importedContentTag.set(ctx, resp.Private, "")...)
-	}
 	resp.Diagnostics.Append(plan.record(outcome)...)
 	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
 }
@@ -132,6 +130,11 @@ func (m *templateModel) record(outcome builder.Outcome) (warnings diag.Diagnosti
 			warnings.AddAttributeWarning(path.Root("min_free_disk_mb"), "This server ignores min_free_disk_mb",
 				"It is of the older, self-hosted generation, so the build has the team's default disk.")
 		}
+	}
+	if len(outcome.Spared) > 0 {
+		warnings.AddAttributeWarning(path.Root("tags"), "Tags left in place",
+			"The newest build of each of these is unfinished or failed, so it may still launch an older one, which deleting it would lose: "+
+				strings.Join(outcome.Spared, ", ")+". They are no longer managed here.")
 	}
 	if outcome.Untidy != nil {
 		warnings.Append(asWarning(failure("Could not remove the provider's spare tags", outcome.Untidy),

@@ -144,6 +144,7 @@ func (r *templateTagResource) untag(ctx context.Context, state templateTagModel,
 		diags.AddWarning("Tag left in place", fmt.Sprintf("%s %s. It is no longer managed here.", state.ID.ValueString(), why))
 		return nil
 	}
+	defer r.api.TakeTurn(templateID)()
 	tags, err := r.api.Tags(ctx, templateID)
 	buildID := tags[tag]
 	delete(tags, tag)

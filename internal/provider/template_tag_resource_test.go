@@ -3,6 +3,7 @@ package provider_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
@@ -91,4 +92,14 @@ resource "e2b_template_tag" "prod" {
 	tftest.Equal(t, "prod after the failure", launched(w, "app:prod").ID, w.Attr(app, "build_id"))
 	w.Config(running("b", `tags = ["staging"]`) + promotion).Apply()
 	tftest.Equal(t, "prod", launched(w, "app:prod").ID, w.Attr(app, "build_id"))
+}
+
+func TestTwoTagsDestroyedTogetherLeaveTheirBuildOne(t *testing.T) {
+	w := onCloud(t)
+	_, v2 := seedTwoBuilds(w)
+	w.Config(declare(prodTag, `for_each = toset(["a", "b"])`, `template = "app"`, "tag = each.key", fmt.Sprintf("build_id = %q", v2.ID))).Apply()
+	meddle(w, "DELETE", "/templates/tags", `{"name": "app", "tags": ["v2"]}`)
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteDeleteTags, Latency: 300 * time.Millisecond})
+	w.TryApply("-destroy").Fails("the only tag")
+	launched(w, "app:"+v2.ID)
 }
