@@ -22,12 +22,14 @@ const Workers = 32
 // Memory is what one sweep must tell the next, since E2B cannot. Its JSON is part of the state format.
 type Memory map[string]Mishap
 
-// Mishap is how the last change to a sandbox's egress went wrong.
+// Mishap is how the last change to a sandbox went wrong.
 type Mishap struct {
 	// Unconfirmed is set by a failure: a self-hosted server stores rules before it applies them.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Refusal is E2B's reason for a failure that trying again will not cure.
 	Refusal string `json:"refusal,omitempty"`
+	// Unread is set when the read before a repair failed, and an audit would not make that read.
+	Unread bool `json:"unread,omitempty"`
 }
 
 // Report is the fleet as a sweep left it.
@@ -105,6 +107,7 @@ func (s *sweep) list(ctx context.Context) ([]e2b.ListedSandbox, error) {
 		return nil, err
 	}
 	unlisted := maps.Clone(s.memory)
+	maps.DeleteFunc(unlisted, func(_ string, mishap Mishap) bool { return mishap == Mishap{Unread: true} })
 	for _, sandbox := range sandboxes {
 		delete(unlisted, sandbox.ID)
 	}
@@ -150,7 +153,7 @@ func reportOn(visits []*visit) Report {
 		if v.failure != nil {
 			report.Failures = append(report.Failures, fmt.Errorf("sandbox %s: %w", v.sandbox.ID, v.failure))
 		}
-		if mishap := (Mishap{v.sandbox.Unconfirmed, v.sandbox.Refusal}); mishap != (Mishap{}) {
+		if mishap := (Mishap{v.sandbox.Unconfirmed, v.sandbox.Refusal, v.unread}); mishap != (Mishap{}) {
 			report.Memory[v.sandbox.ID] = mishap
 		}
 	}

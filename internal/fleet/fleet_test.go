@@ -119,9 +119,9 @@ func TestTemplatesMatchByIDNameAndReference(t *testing.T) {
 	for _, reference := range []string{"base", tm.sandbox(base).TemplateID} {
 		tm.finds(matching(reference), 0, 0, base+" max_cpu_count")
 	}
-	report := matching("idle", "misspelt")
+	report := matching("idle", "misspelt", "acmee/app")
 	tm.finds(report, 0, 0)
-	tftest.Equal(t, "unknown templates", report.UnknownTemplates, []string{"misspelt"})
+	tftest.Equal(t, "unknown templates", report.UnknownTemplates, []string{"misspelt", "acmee/app"})
 }
 
 func TestTimeLeftGoesByTheServersClock(t *testing.T) {

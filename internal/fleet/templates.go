@@ -38,15 +38,20 @@ func (s *sweep) resolveTemplates(ctx context.Context, policies []policy.Policy, 
 	return resolved, unknown, nil
 }
 
-// templateID gives "" for another team's template that no sandbox uses.
+// templateID gives "" for another team's template that no sandbox uses. A name under
+// another team's prefix is then not found, since nothing tells it from a misspelt one.
 func (s *sweep) templateID(ctx context.Context, name string) (string, error) {
 	id, err := s.api.ResolveTemplate(ctx, name)
-	if !e2b.HasStatus(err, http.StatusForbidden, "access") && !e2b.HasStatus(err, http.StatusBadRequest, "") {
+	exists := e2b.HasStatus(err, http.StatusForbidden, "access")
+	if !exists && !e2b.HasStatus(err, http.StatusBadRequest, "") {
 		return id, err
 	}
 	// The lookup refuses another team's public template, such as "base". The list's filter does not.
 	for sandbox, err := range s.api.Sandboxes(ctx, e2b.SandboxFilter{Template: name}) {
 		return sandbox.TemplateID, err
 	}
-	return "", nil
+	if exists {
+		return "", nil
+	}
+	return "", e2b.ErrNotFound
 }

@@ -22,6 +22,7 @@ type visit struct {
 	verdict  policy.Verdict
 
 	gone        bool
+	unread      bool // as in Mishap
 	readFailure error
 	failure     error
 }
@@ -58,8 +59,9 @@ func (s *sweep) newVisit(listed e2b.ListedSandbox, matching []policy.Policy) *vi
 func (v *visit) run(ctx context.Context) {
 	if slices.ContainsFunc(v.policies, policy.Policy.NeedsNetwork) {
 		v.read(ctx)
-	} else if v.judge(); v.sweep.mends && v.verdict.Acts() {
+	} else if v.judge(); v.verdict.Acts() && (v.sweep.mends || v.sweep.memory[v.sandbox.ID].Unread) {
 		v.read(ctx)
+		v.unread = v.sandbox.Unreadable
 	}
 	for _, r := range repairs {
 		if v.sweep.mends && r.needed(v.verdict) {

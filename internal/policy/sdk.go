@@ -40,6 +40,21 @@ func (p Policy) Options(team []Policy) Options {
 	return options
 }
 
+// Overlooked names the policies that match every sandbox of p by its template, and that p's options do not satisfy.
+func (p Policy) Overlooked(team []Policy) (names []string) {
+	for _, other := range team {
+		isOutside := func(template string) bool { return !slices.Contains(other.Match.Templates, template) }
+		if len(p.Match.Templates) == 0 || slices.ContainsFunc(p.Match.Templates, isOutside) {
+			continue
+		}
+		other.Match.Templates = nil
+		if p.Options(append(slices.Clone(team), other)).JavaScript() != p.Options(team).JavaScript() {
+			names = append(names, other.Name)
+		}
+	}
+	return names
+}
+
 // Withheld returns the entries of p's allowlist that an enclosing policy keeps out of the options.
 func (o Options) Withheld(p Policy) []string {
 	return slices.DeleteFunc(slices.Clone(p.Ceiling.Allow), func(entry string) bool {

@@ -79,7 +79,8 @@ func policiesOf(blocks []policyBlock) []policy.Policy {
 func isFalse(value types.Bool) bool { return value.Equal(types.BoolValue(false)) }
 
 // validatePolicies checks what no single argument shows.
-func validatePolicies(ctx context.Context, blocks []policyBlock, diags *diag.Diagnostics) {
+func validatePolicies(ctx context.Context, list types.List, diags *diag.Diagnostics) {
+	blocks, allKnown := policyBlocks(ctx, list, diags), fullyKnown(ctx, list)
 	policies := policiesOf(blocks)
 	for i, b := range blocks {
 		at := path.Root("sandbox_policy").AtListIndex(i)
@@ -96,6 +97,10 @@ func validatePolicies(ctx context.Context, blocks []policyBlock, diags *diag.Dia
 		}
 		if isKnown(b.Network) && optionsKnown(ctx, blocks, policies, i) {
 			warnOfCeiling(at.AtName("network"), policies[i], policies, diags)
+		}
+		if names := policies[i].Overlooked(policies); allKnown && len(names) > 0 {
+			diags.AddAttributeWarning(at.AtName("match"), "This policy's sdk_options break another policy", fmt.Sprintf(
+				"These also match its sandboxes, by template, which the options do not take in: %s. Repeat their rules in this policy.", someOf(names, 10)))
 		}
 	}
 }

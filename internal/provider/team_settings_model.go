@@ -64,6 +64,13 @@ type limitsModel struct {
 	EventRetentionDays  int64 `tfsdk:"events_ttl_days"`
 }
 
+// hasMaximaOf compares costs as float64, since a function's result comes back from state with other digits beyond that.
+func (m teamSettingsModel) hasMaximaOf(other teamSettingsModel) bool {
+	cost, otherCost := m.MaxHourlyCostUSD, other.MaxHourlyCostUSD
+	return m.MaxRunningSandboxes.Equal(other.MaxRunningSandboxes) &&
+		(cost.Equal(otherCost) || isKnown(cost) && isKnown(otherCost) && cost.ValueFloat64() == otherCost.ValueFloat64())
+}
+
 // forgetFindings lets an apply find whatever is there by then.
 func (m *teamSettingsModel) forgetFindings() {
 	m.fleetModel = fleetModel{types.ListUnknown(violationType), types.Int64Unknown(), types.Int64Unknown(), types.Int64Unknown(), types.Float64Unknown()}

@@ -35,7 +35,7 @@ func newTeamSettingsResource() resource.Resource {
 func (*teamSettingsResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var policies types.List
 	if !failed(&resp.Diagnostics, req.Config.GetAttribute(ctx, path.Root("sandbox_policy"), &policies)) {
-		validatePolicies(ctx, policyBlocks(ctx, policies, &resp.Diagnostics), &resp.Diagnostics)
+		validatePolicies(ctx, policies, &resp.Diagnostics)
 	}
 }
 
@@ -50,30 +50,36 @@ func (r *teamSettingsResource) ModifyPlan(ctx context.Context, req resource.Modi
 	if !req.State.Raw.IsNull() && failed(diags, req.State.Get(ctx, &prior)) {
 		return
 	}
-	if req.Plan.Raw.Equal(req.State.Raw) && prior.MendableCount.ValueInt64() == 0 {
+	changesPolicies, changesMaxima := !plan.Policies.Equal(prior.Policies), !plan.hasMaximaOf(prior)
+	if !req.State.Raw.IsNull() && !changesPolicies && !changesMaxima && prior.MendableCount.ValueInt64() == 0 {
+		resp.Plan.Raw = req.State.Raw
 		return
 	}
 	plan.ID, plan.sdkOptionsModel = types.StringValue(teamSettingsID), sdkOptionsOf(ctx, plan.Policies, diags)
 	plan.forgetFindings()
 	diags.Append(resp.Plan.Set(ctx, &plan)...)
 
-	if r.api != nil && len(plan.Policies.Elements()) > 0 && !plan.Policies.Equal(prior.Policies) {
-		r.preview(ctx, plan.Policies, recall(ctx, req.Private), diags)
+	var newPolicies []policy.Policy
+	if changesPolicies && fullyKnown(ctx, plan.Policies) {
+		newPolicies = policiesOf(policyBlocks(ctx, plan.Policies, diags))
+	}
+	if r.api != nil && (len(newPolicies) > 0 || changesMaxima) {
+		if report := r.preview(ctx, newPolicies, recall(ctx, req.Private), diags); changesMaxima {
+			plan.warnOfMaxima(report, diags)
+		}
 	}
 }
 
 // preview shows what new policies would do, since the refresh knew only the old ones.
-func (r *teamSettingsResource) preview(ctx context.Context, policies types.List, memory fleet.Memory, diags *diag.Diagnostics) {
-	if !fullyKnown(ctx, policies) {
-		return
-	}
-	report, err := fleet.Audit(ctx, r.api, policiesOf(policyBlocks(ctx, policies, diags)), memory)
+func (r *teamSettingsResource) preview(ctx context.Context, policies []policy.Policy, memory fleet.Memory, diags *diag.Diagnostics) fleet.Report {
+	report, err := fleet.Audit(ctx, r.api, policies, memory)
 	if err != nil {
-		diags.Append(asWarning(failure("Cannot preview the new policies", err), "The apply checks the sandboxes again."))
-		return
+		diags.Append(asWarning(failure("Cannot preview the new settings", err), "The apply checks the sandboxes again."))
+		return fleet.Report{}
 	}
 	warnOfViolations("Before this apply, sandboxes break the planned policy %q", report, diags)
 	warnOfUnknownTemplates(report, diags)
+	return report
 }
 
 func (r *teamSettingsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {

@@ -220,3 +220,31 @@ func TestTeamSettingsWarnOfPoliciesThatDoNotDoWhatTheySeem(t *testing.T) {
 		Says("narrows this one's sdk_options", "all of: *.usgs.gov.", "match no sandbox: misspelt").Omits("restricts nothing")
 	w.Config(teamSettings(usgs + sandboxPolicy("all", "audit", network(`deny_out = ["10.0.0.0/8"]`)))).Plan().Says("restricts nothing").Omits("narrows")
 }
+
+func TestTeamSettingsWarnOfOptionsThatBreakAPolicyOnTheSameTemplate(t *testing.T) {
+	w := onCloud(t)
+	config := func(rules string) string {
+		return teamSettings(sandboxPolicy("wide", "audit", usgsOnly+"\nmatch { templates = [\"base\"] }") +
+			sandboxPolicy("prod", "audit", rules+"\nmatch {\ntemplates = [\"base\"]\nmetadata = { env = \"prod\" }\n}"))
+	}
+	w.Config(config("")).Plan().Says("sdk_options break another policy", "do not take in: wide.")
+	w.Config(config(usgsOnly))
+	tftest.Equal(t, "warnings", w.Plan().Warnings, nil)
+}
+
+func TestTeamSettingsPreviewAComputedMaximumAndSettle(t *testing.T) {
+	w := onCloud(t).Config(teamSettings("max_hourly_cost_usd = provider::e2b::hourly_cost(2, 1024)"))
+	w.Sim.SeedSandboxes(2, simulator.SandboxSeed{})
+	w.Plan().Says("cost too much")
+	w.Apply()
+}
+
+func TestTeamSettingsSettleOverASandboxThatCannotBeRead(t *testing.T) {
+	w := onCloud(t).Config(providerBlock("max_retries = 0") + teamSettings(sandboxPolicy("all", "pause", `required_metadata = ["owner"]`)))
+	stray(w)
+	fault := w.Sim.Inject(simulator.Fault{Route: simulator.RouteGetSandbox, Times: simulator.Always, Reply: simulator.ErrorReply(http.StatusInternalServerError, "no luck")})
+	w.Apply().Says("unreadable: 1 sandbox")
+	fault.Remove()
+	w.Apply().Does("update " + settings)
+	tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
+}

@@ -76,8 +76,8 @@ func countSandboxes(count int) string {
 
 func warnOfUnknownTemplates(report fleet.Report, diags *diag.Diagnostics) {
 	if len(report.UnknownTemplates) > 0 {
-		diags.AddAttributeWarning(path.Root("sandbox_policy"), "A policy names a template that does not exist", fmt.Sprintf(
-			"E2B knows none of these from match.templates, so they match no sandbox: %s. Unless this apply makes them, check the spelling.", someOf(report.UnknownTemplates, 10)))
+		diags.AddAttributeWarning(path.Root("sandbox_policy"), "A policy names a template that is not found", fmt.Sprintf(
+			"E2B shows none of these from match.templates, so they match no sandbox: %s. Unless this apply makes them, or they are another team's, check the spelling.", someOf(report.UnknownTemplates, 10)))
 	}
 }
 
