@@ -32,8 +32,8 @@ type file struct {
 	CPUCount   count `toml:"cpu_count"`
 	MemoryMB   count `toml:"memory_mb"`
 
-	FormerID   text `toml:"id"`
-	FormerName text `toml:"name"`
+	FormerID   formerText `toml:"id"`
+	FormerName formerText `toml:"name"`
 }
 
 // Decode passes over keys and tables that it does not know, as E2B's CLI does.
@@ -49,9 +49,9 @@ func Decode(source string) (Config, error) {
 		return Config{}, located(source, err)
 	}
 	config := Config{
-		TemplateID: strings.TrimSpace(string(cmp.Or(f.TemplateID, f.FormerID))),
+		TemplateID: strings.TrimSpace(string(cmp.Or(f.TemplateID, text(f.FormerID)))),
 		// E2B trimmed and lower-cased the name when it stored it.
-		Name:       strings.ToLower(strings.TrimSpace(string(cmp.Or(f.Name, f.FormerName)))),
+		Name:       strings.ToLower(strings.TrimSpace(string(cmp.Or(f.Name, text(f.FormerName))))),
 		Dockerfile: strings.ReplaceAll(string(f.Dockerfile), `\`, "/"),
 		StartCmd:   string(f.StartCmd), ReadyCmd: string(f.ReadyCmd),
 		CPUCount: int64(f.CPUCount), MemoryMB: int64(f.MemoryMB),
@@ -86,6 +86,16 @@ func (t *text) UnmarshalTOML(value any) error {
 		*t = text(written)
 	}
 	return nil
+}
+
+// formerText passes over what is not text: by now its key may name a table of the user's own.
+type formerText text
+
+func (t *formerText) UnmarshalTOML(value any) error {
+	if _, isText := value.(string); !isText {
+		return nil
+	}
+	return (*text)(t).UnmarshalTOML(value)
 }
 
 // count also takes "2" and 2.0.

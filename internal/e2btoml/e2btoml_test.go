@@ -27,15 +27,16 @@ func TestEverySpellingGivesTheSameTemplate(t *testing.T) {
 	}
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(current) }
 	for name, source := range map[string]string{
-		"as written":       current,
-		"BOM and CRLF":     "\uFEFF" + with("\n", "\r\n"),
-		"former keys":      with("template_id", "id", "template_name", "name"),
-		"new keys win":     current + "id = \"old\"\nname = \"old\"\n",
-		"extra tables":     current + "[build]\nname = \"other\"\ncpu_count = \"many\"\n[[env]]\nid = 1\n",
-		"loose numbers":    with("= 4", `= "4"`, "2_048", "2048.0"),
-		"Windows path":     with("docker/", `docker\\`),
-		"upper-case name":  with(`"analyst"`, `" Analyst"`),
-		"no final newline": strings.TrimSpace(current),
+		"as written":         current,
+		"BOM and CRLF":       "\uFEFF" + with("\n", "\r\n"),
+		"former keys":        with("template_id", "id", "template_name", "name"),
+		"new keys win":       current + "id = \"old\"\nname = \"old\"\n",
+		"extra tables":       current + "[build]\nname = \"other\"\ncpu_count = \"many\"\n[[env]]\nid = 1\n",
+		"former keys reused": current + "id = 5\n[name]\nfirst = \"a\"\n",
+		"loose numbers":      with("= 4", `= "4"`, "2_048", "2048.0"),
+		"Windows path":       with("docker/", `docker\\`),
+		"upper-case name":    with(`"analyst"`, `" Analyst"`),
+		"no final newline":   strings.TrimSpace(current),
 	} {
 		if got, err := e2btoml.Decode(source); got != want || err != nil {
 			t.Errorf("%s: got %+v, %v", name, got, err)

@@ -13,7 +13,7 @@ import (
 func newSandboxURLFunction() function.Function {
 	return pureFunction[string]{name: "sandbox_url", compute: sandboxURL, definition: function.Definition{
 		Summary:             "Public URL of a sandbox's port",
-		MarkdownDescription: "Returns `https://<port>-<sandbox_id>.<domain>`. A function cannot see the provider block, so pass the sandbox's `domain` unless it runs on E2B's cloud.",
+		MarkdownDescription: "Returns `https://<port>-<sandbox_id>.<domain>`. A function cannot see the provider block, so pass the sandbox's `domain` unless it runs on E2B's cloud. A server without wildcard DNS has no such URLs, and there `domain` is null.",
 		Parameters:          []function.Parameter{textParameter("sandbox_id", "ID of the sandbox."), portParameter()},
 		VariadicParameter:   textParameter("domain", "One domain, such as `e2b_sandbox.app.domain`. Default: `"+e2b.CloudDomain+"`."),
 		Return:              function.StringReturn{},

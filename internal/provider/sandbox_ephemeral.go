@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/ephemeral/timeouts"
@@ -111,6 +112,9 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	// An interrupted run has no more use for it.
 	err := cmp.Or(e.managed().start(ctx, &model, model, wantedRules(ctx, config.Network, diags)), ctx.Err())
 	lease := sandboxLease{model.ID.ValueString(), model.TimeoutSeconds.ValueInt64()}
+	if e2b.HasStatus(err, http.StatusNotFound, "template") || e2b.HasStatus(err, http.StatusBadRequest, "mounts") {
+		err = fmt.Errorf("%w\n\n%s", err, opensEarly)
+	}
 	if err != nil {
 		diags.Append(sandboxFailure("Cannot start a sandbox from "+config.Template.String(), err))
 		e.end(ctx, lease, diags)

@@ -14,6 +14,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
+const opensEarly = "Terraform opens it as soon as its arguments are known, and a name is known before its template or volume exists. " +
+	"If the same apply makes those, pass the template's `reference`, and a volume as `e2b_volume.data.id == \"\" ? \"\" : e2b_volume.data.name`."
+
 func (e *ephemeralSandbox) Schema(ctx context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
 	attributes := map[string]schema.Attribute{
 		"timeout_seconds": schema.Int64Attribute{
@@ -46,7 +49,7 @@ func (e *ephemeralSandbox) Schema(ctx context.Context, _ ephemeral.SchemaRequest
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A sandbox that lives for one phase of a run and is then killed. Nothing of it is stored in a plan or in state. " +
 			"It is kept alive while the phase needs it, up to the limit of the team's plan.\n\n" +
-			"A plan, an apply and a destroy each start one of their own, so it runs no commands. For a job, use `e2b_sandbox_exec` or `setup_commands`.",
+			"A plan, an apply and a destroy each start one of their own, so it runs no commands. For a job, use `e2b_sandbox_exec` or `setup_commands`.\n\n" + opensEarly,
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{
 			"network":  ephemeralNetworkBlock(),

@@ -184,3 +184,10 @@ resource "e2b_volume" "data" {
 	w.TryApply("-destroy").Fails("This run's ephemeral sandbox")
 	w.Destroy()
 }
+
+func TestAnEphemeralSandboxMountsAVolumeOfTheSameApply(t *testing.T) {
+	w := onCloud(t)
+	const volume = `resource "e2b_volume" "data" { name = "data" }`
+	w.Config(scratchSandbox(`volume_mounts = { "/data" = "data" }`) + volume).TryPlan().Fails("e2b_volume.data.id ==")
+	w.Config(scratchSandbox(`volume_mounts = { "/data" = e2b_volume.data.id == "" ? "" : e2b_volume.data.name }`) + volume).TryApply().Succeeds()
+}
