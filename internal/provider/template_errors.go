@@ -69,11 +69,12 @@ func (r *resourceBase) inUseFailure(ctx context.Context, templateID string, refu
 	kind := strings.TrimPrefix(r.typeName, "e2b_")
 	blockers, err := e2b.Collect(r.api.Sandboxes(ctx, e2b.SandboxFilter{Template: templateID}), 0)
 	detail := "These sandboxes use it: " + describeSandboxes(blockers) + ". Kill them, for instance with `e2b sandbox kill ID`, and destroy again."
-	if err != nil {
+	switch {
+	case err != nil:
 		detail = "Listing them failed: " + err.Error()
-	} else if slices.ContainsFunc(blockers, isOpenInThisRun) {
+	case slices.ContainsFunc(blockers, isOpenInThisRun):
 		detail += " This run's ephemeral sandbox is among them, and ends with the run."
-	} else if len(blockers) == 0 {
+	case len(blockers) == 0:
 		detail = "This team has none. If the " + kind + " is or was public, another team's paused sandbox holds it."
 	}
 	return diag.NewErrorDiagnostic("The "+kind+" is in use",

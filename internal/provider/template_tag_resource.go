@@ -140,9 +140,8 @@ func (r *templateTagResource) Delete(ctx context.Context, req resource.DeleteReq
 
 func (r *templateTagResource) untag(ctx context.Context, state templateTagModel, diags *diag.Diagnostics) error {
 	templateID, tag := state.TemplateID.ValueString(), state.Tag.ValueString()
-	leave := func(why string) error {
+	warnLeft := func(why string) {
 		diags.AddWarning("Tag left in place", fmt.Sprintf("%s %s. It is no longer managed here.", state.ID.ValueString(), why))
-		return nil
 	}
 	defer r.api.TakeTurn(templateID)()
 	tags, err := r.api.Tags(ctx, templateID)
@@ -152,10 +151,12 @@ func (r *templateTagResource) untag(ctx context.Context, state templateTagModel,
 	case err != nil || buildID == "":
 		return err
 	case tag == e2b.DefaultTag:
-		return leave("still launches build " + buildID + ", since E2B cannot delete the default tag")
+		warnLeft("still launches build " + buildID + ", since E2B cannot delete the default tag")
+		return nil
 	case state.ForceDestroy.ValueBool():
 	case e2b.Reference(templateID, buildID) != state.Reference.ValueString():
-		return leave("was moved to build " + buildID + " by someone else, who may rely on it")
+		warnLeft("was moved to build " + buildID + " by someone else, who may rely on it")
+		return nil
 	case !slices.Contains(slices.Collect(maps.Values(tags)), buildID):
 		return fmt.Errorf("%q is the only tag of build %s, and E2B can never launch or tag a build that has lost its last one.\n\n"+
 			"Nothing was deleted. Give the build another tag, or apply force_destroy = true, and destroy again", tag, buildID)
