@@ -7,7 +7,9 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -81,7 +83,7 @@ func (c *Client) TeamID() string { return c.config.TeamID }
 // HasAdminToken reports whether the operator's routes can be called.
 func (c *Client) HasAdminToken() bool { return c.config.AdminToken != "" && c.config.TeamID != "" }
 
-// TakeTurn waits until nothing else of this run works on the sandbox or template.
+// TakeTurn waits until nothing else of this run works on the object.
 // E2B has no conditional write, so a read and the write that rests on it must not be parted.
 func (c *Client) TakeTurn(idOrName string) (done func()) {
 	stored, _ := c.turns.LoadOrStore(idOrName, new(sync.Mutex))
@@ -113,9 +115,6 @@ func (c *Client) authorize(header http.Header, asAdmin bool) {
 
 // redact hides the client's credentials and the given secrets in a server's words.
 func (c *Client) redact(text string, secrets []string) string {
-	text = Redact(text, secrets...)
-	for _, value := range c.config.Headers {
-		text = Redact(text, value)
-	}
-	return Redact(text, c.config.APIKey, c.config.AdminToken)
+	credentials := slices.AppendSeq([]string{c.config.APIKey, c.config.AdminToken}, maps.Values(c.config.Headers))
+	return Redact(text, append(credentials, secrets...)...)
 }

@@ -57,7 +57,7 @@ func (c *Client) Discard(ctx context.Context, id string) error {
 
 // WhileRunning calls act on a running sandbox. A paused one is resumed for
 // timeoutSeconds first and paused again afterwards, whatever act returns.
-// If act fails with ErrNotFound because the sandbox has just paused, it is called once more.
+// If act fails with ErrNotFound, as when the sandbox has just paused, it is called once more.
 func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int64, act func(Connection) error) error {
 	sandbox, err := c.Sandbox(ctx, id)
 	if err != nil {
@@ -67,6 +67,12 @@ func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int
 		if err := act(sandbox.Connection()); !errors.Is(err, ErrNotFound) {
 			return err
 		}
+		if sandbox, err = c.Sandbox(ctx, id); err != nil {
+			return err
+		}
+	}
+	if sandbox.State == Running {
+		return act(sandbox.Connection())
 	}
 
 	connection, err := c.Connect(ctx, id, timeoutSeconds)

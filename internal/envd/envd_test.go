@@ -133,3 +133,21 @@ func TestAnErrorHasOnlyTheEndOfMuchOutput(t *testing.T) {
 		t.Errorf("got %.2000v", err)
 	}
 }
+
+func TestACommandKeepsItsPathThroughTheLoginProfile(t *testing.T) {
+	s := simulateRunning(t)
+	endsWith(t, s.agent().Run(t.Context(), envd.Command{Script: "tool", Env: map[string]string{"PATH": "/my venv:/bin"}}), "")
+	tftest.Equal(t, "script", tftest.Only(t, "command", s.sandbox().Commands).Command, "export PATH='/my venv:/bin'; tool")
+}
+
+func TestASecretThatHoldsOrOverlapsAnotherIsHiddenWhole(t *testing.T) {
+	err := printing(t, "no db://analyst:hunter2@host/x, abcdefgh").
+		Run(t.Context(), envd.Command{Secrets: []string{"analyst", "db://analyst:hunter2@host", "abcdef", "cdefgh"}})
+	endsWith(t, err, "  no [redacted]/x, [redacted]")
+}
+
+func TestAnErrorShowsWhatFollowsAProgressBarOrEndsALongLine(t *testing.T) {
+	err := printing(t, strings.Repeat("downloading\r", 100), "disk full\n", strings.Repeat("x", 1000), "the cause").Run(t.Context(), envd.Command{})
+	endsWith(t, err, "output:\n  disk full\n")
+	endsWith(t, err, "xthe cause")
+}

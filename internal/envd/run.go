@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
 )
 
 // Command is a script for the sandbox's login bash.
@@ -46,7 +47,7 @@ func lastLines(output string) string {
 // The context's deadline kills the process; an interrupt only stops the wait for it.
 func (a Agent) Run(ctx context.Context, command Command) error {
 	request, err := encodeFrame(startRequest{Process: process{
-		Cmd: "/bin/bash", Args: []string{"-l", "-c", command.Script}, Envs: command.Env, Cwd: command.Workdir,
+		Cmd: "/bin/bash", Args: []string{"-l", "-c", shell.WithPath(command.Env, command.Script)}, Envs: command.Env, Cwd: command.Workdir,
 	}})
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *act
 			// It has no write-only twin, since framework v1.19 refuses every write-only value in an action.
 			"env": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: variableName.asKeys(),
-				MarkdownDescription: "Environment for the command, on top of the sandbox's. It is stored in a saved plan, " +
+				MarkdownDescription: "Environment for the command, on top of the sandbox's. A `PATH` must be given here, since the login shell may reset the sandbox's. It is stored in a saved plan, " +
 					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. Default: none.",
 			},
 			"user": schema.StringAttribute{

@@ -13,6 +13,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/envd"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
 )
 
 // Create leaves a sandbox that is as configured, or none. One that cannot even be killed is saved, as tainted.
@@ -95,7 +96,7 @@ func (r *sandboxResource) setUp(ctx context.Context, connection e2b.Connection, 
 	}
 	for i, script := range stringsOf(config.SetupCommands) {
 		err := agent.Run(ctx, envd.Command{
-			Script: script, Secrets: slices.Collect(maps.Values(stringMapOf(config.SecretEnv))),
+			Script: shell.WithPath(config.environment(), script), Secrets: slices.Collect(maps.Values(stringMapOf(config.SecretEnv))),
 			OnLine: func(line string) { tflog.Info(ctx, line, map[string]any{"setup_command": i + 1}) },
 		})
 		if err != nil {
@@ -118,8 +119,8 @@ func syncFiles(ctx context.Context, agent envd.Agent, has, wanted map[string]str
 		if old, exists := has[name]; exists && old == wanted[name] {
 			continue
 		}
-		// A write that fails may have happened.
-		delete(has, name)
+		// A write that fails may have happened, so the next plan must write or delete the file.
+		has[name] = "(not known, since writing it failed)"
 		if err := agent.WriteFile(ctx, name, wanted[name]); err != nil {
 			return blame(path.Root("files").AtMapKey(name), fmt.Errorf("writing %s: %w", name, err))
 		}

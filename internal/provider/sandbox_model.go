@@ -71,16 +71,22 @@ func (m sandboxModel) spec(config sandboxModel, network networkRules) e2b.NewSan
 	spec := e2b.NewSandbox{
 		Template: m.Template.ValueString(), TimeoutSeconds: m.TimeoutSeconds.ValueInt64(),
 		AutoPause: m.OnTimeout.ValueString() == pauseOnTimeout, AutoResume: e2b.AutoResume{Enabled: m.AutoResume.ValueBool()},
-		Metadata: stringMapOf(m.Metadata), Env: map[string]string{},
+		Metadata: stringMapOf(m.Metadata), Env: config.environment(),
 	}
-	maps.Copy(spec.Env, stringMapOf(m.Env))
-	maps.Copy(spec.Env, stringMapOf(config.SecretEnv))
 	mounts := stringMapOf(m.VolumeMounts)
 	for _, at := range slices.Sorted(maps.Keys(mounts)) {
 		spec.VolumeMounts = append(spec.VolumeMounts, e2b.VolumeMount{Name: mounts[at], Path: at})
 	}
 	network.onCreate(&spec)
 	return spec
+}
+
+// environment is complete only in the configuration, which has the write-only values.
+func (m sandboxModel) environment() map[string]string {
+	env := map[string]string{}
+	maps.Copy(env, stringMapOf(m.Env))
+	maps.Copy(env, stringMapOf(m.SecretEnv))
+	return env
 }
 
 // observe records what E2B reports, except the network.

@@ -226,3 +226,26 @@ func TestASandboxCreatedPausedKeepsItsClustersDomain(t *testing.T) {
 	w.Apply()
 	tftest.Equal(t, "domain", w.Attr(box, "domain"), "cluster.test")
 }
+
+func TestAFileWhoseWriteFailedCanStillBeRemoved(t *testing.T) {
+	w := onCloud(t)
+	w.Config(sandbox(`files = { "/a" = "1" }`)).Apply()
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteEnvdWriteFile, Reply: simulator.ErrorReply(507, "disk full")})
+	w.Config(sandbox(`files = { "/a" = "2" }`)).TryApply().Fails("disk full")
+	w.Config(sandbox("")).Apply().Does("update " + box)
+	tftest.Equal(t, "command", tftest.Only(t, "command", theSandbox(w).Commands).Command, "rm -f -- /a")
+}
+
+func TestAProxysFalseNotFoundPausesNothing(t *testing.T) {
+	w := onCloud(t)
+	w.Config(sandbox("")).Apply()
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteEnvdWriteFile, Reply: simulator.ErrorReply(502, "The sandbox was not found")})
+	w.Config(sandbox(`files = { "/a" = "1" }`)).Apply()
+	tftest.Equal(t, "state", theSandbox(w).State, simulator.Running)
+}
+
+func TestSetupCommandsKeepTheSandboxsPath(t *testing.T) {
+	w := onCloud(t)
+	w.Config(sandbox(`env = { PATH = "/venv:/bin" }` + "\n" + `setup_commands = ["tool"]`)).Apply()
+	tftest.Equal(t, "command", tftest.Only(t, "command", theSandbox(w).Commands).Command, "export PATH=/venv:/bin; tool")
+}

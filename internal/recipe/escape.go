@@ -61,11 +61,3 @@ func (c *compiler) pathVariable() map[string]string {
 	}
 	return variables
 }
-
-// withPath is pathVariable for a script that E2B's own bash runs.
-func (c *compiler) withPath(script string) string {
-	if value, known := c.recipe.Env["PATH"]; known {
-		return "export PATH=" + shell.Quote(value) + "; " + script
-	}
-	return script
-}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/layer"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
 )
 
 // Spec holds the arguments of a template that say what is in it.
@@ -171,6 +172,6 @@ func (c *compiler) finalScript(script string) (string, error) {
 	if strings.TrimSpace(script) == "" {
 		return "", nil
 	}
-	script = c.withPath(script)
+	script = shell.WithPath(c.recipe.Env, script)
 	return script, c.checkText(script)
 }

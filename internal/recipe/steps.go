@@ -73,13 +73,13 @@ func text(optional *string) string {
 // runAs runs a script in E2B's bash: as user, or if that is empty as the current user.
 func (c *compiler) runAs(user, script string) error {
 	if user == "" {
-		return c.emit("RUN", c.withPath(script))
+		return c.emit("RUN", shell.WithPath(c.recipe.Env, script))
 	}
 	a, err := c.logIn(user)
 	if err != nil {
 		return err
 	}
-	return c.emit("RUN", c.withPath(script), a.user)
+	return c.emit("RUN", shell.WithPath(c.recipe.Env, script), a.user)
 }
 
 func (c *compiler) install(installer string, packages []string, user string) error {

@@ -37,6 +37,14 @@ func Join(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
+// WithPath makes a script set env's PATH again, if it has one: a login shell's profile may reset it.
+func WithPath(env map[string]string, script string) string {
+	if value, known := env["PATH"]; known {
+		return "export PATH=" + Quote(value) + "; " + script
+	}
+	return script
+}
+
 func singleQuote(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
 }
