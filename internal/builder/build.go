@@ -93,10 +93,13 @@ func (b Builder) UnfinishedTemplate(ctx context.Context, name string) (string, e
 	if err != nil {
 		return "", e2b.IgnoreNotFound(err)
 	}
-	if _, creating := tags[CreatingTag]; !creating {
-		return "", nameTaken(name, id)
+	if _, creating := tags[CreatingTag]; creating {
+		return id, nil
 	}
-	return id, nil
+	if taken, ok := errors.AsType[*e2b.ExistsError](b.API.CheckSnapshotName(ctx, name)); ok {
+		return "", taken // which tells a snapshot from a template
+	}
+	return "", nameTaken(name, id)
 }
 
 // lookUp leaves BuildID empty when the content has no build, or only a failed one.

@@ -43,6 +43,9 @@ func (b Builder) verify(ctx context.Context, ref e2b.BuildRef, release Release) 
 		if _, failed := errors.AsType[*envd.ExitError](err); failed {
 			return &VerifyError{ref.BuildID, i, err}
 		}
+		if errors.Is(err, e2b.ErrNotFound) { // not passed on, or the template would count as gone
+			return fmt.Errorf("the sandbox that was verifying build %s ended before command %d", ref.BuildID, i+1)
+		}
 		if err != nil {
 			return fmt.Errorf("running verify command %d on build %s: %w", i+1, ref.BuildID, err)
 		}

@@ -67,6 +67,16 @@ func TestALogIsPagedWithoutGapsOrRepeats(t *testing.T) {
 	}
 }
 
+func TestAPeriodWiderThanTheServersSearchStillFindsTheLog(t *testing.T) {
+	sim, api := simulatedHistory(t, simulator.Cloud)
+	id := sim.SeedSandboxes(1, simulator.SandboxSeed{})[0]
+	month := e2b.Period{Start: time.Now().AddDate(0, -1, 0), End: time.Now().AddDate(0, 1, 0)}
+	for _, oldestFirst := range []bool{true, false} {
+		got, err := e2b.Collect(api.SandboxLogs(t.Context(), id, e2b.SandboxLogFilter{Period: month, OldestFirst: oldestFirst}), 0)
+		tftest.Equal(t, fmt.Sprint("has entries, with error ", err), len(got) > 0, true)
+	}
+}
+
 func TestALogThatCannotBePagedIsAnError(t *testing.T) {
 	api := servingLog(t, slices.Repeat([]e2b.SandboxLogEntry{{Timestamp: time.Unix(1e9, 0)}}, 1001))
 	_, err := e2b.Collect(api.SandboxLogs(t.Context(), "iabc", e2b.SandboxLogFilter{}), 0)

@@ -10,7 +10,11 @@ import (
 	"time"
 )
 
-const sandboxLogPageSize = 1000
+const (
+	sandboxLogPageSize = 1000
+	// sandboxLogSpan is how far E2B searches from a cursor, or without one back from now.
+	sandboxLogSpan = 7 * 24 * time.Hour
+)
 
 // SandboxLogEntry is a line of a sandbox's log.
 type SandboxLogEntry struct {
@@ -60,8 +64,12 @@ func (c *Client) SandboxLogs(ctx context.Context, id string, filter SandboxLogFi
 	if filter.OldestFirst {
 		first, last = last, first
 	}
+	from := first
+	if age := c.Now().Sub(first); filter.OldestFirst && age > sandboxLogSpan || !filter.OldestFirst && age < 0 {
+		from = time.Time{}
+	}
 	return func(yield func(SandboxLogEntry, error) bool) {
-		for entry, err := range c.sandboxLogsFrom(ctx, id, filter, first) {
+		for entry, err := range c.sandboxLogsFrom(ctx, id, filter, from) {
 			if filter.precedes(last, entry.Timestamp) || !filter.precedes(entry.Timestamp, first) && !yield(entry, err) {
 				return
 			}

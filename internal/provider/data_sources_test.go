@@ -58,7 +58,7 @@ data "e2b_templates" "all" { depends_on = [e2b_template.app] }
 data "e2b_template" "by_id" { id = e2b_template.app.id }
 data "e2b_template" "by_tag" {
   name = e2b_template.app.full_name
-  tag  = "v1"
+  tag  = "V1"
 }`).Apply()
 
 		for path, want := range map[string]string{

@@ -36,7 +36,7 @@ func newSandboxLogsDataSource() datasource.DataSource {
 
 func (*sandboxLogsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "E2B's log of a sandbox. Reading it does not resume the sandbox, and one that E2B does not know has no entries. " +
+		MarkdownDescription: "E2B's log of a sandbox, for up to seven days. Reading it does not resume the sandbox, and one that E2B does not know has no entries. " +
 			"The entries are stored in state, with whatever they tell of the sandbox's commands.",
 		Attributes: merged(historyOfSandbox(), periodAttributes(), windowAttributes("entries"), dataAttributes{
 			"level": schema.StringAttribute{

@@ -34,10 +34,10 @@ func (r *snapshotResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() || req.State.Raw.IsNull() || failed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
 		return
 	}
-	imported := prior.SandboxID.IsNull()
+	imported, ownName := prior.SandboxID.IsNull(), stringOrNull(e2b.BareName(prior.FullName.ValueString()))
 	for _, argument := range unequal(map[string]bool{
 		"sandbox_id": imported || plan.SandboxID.Equal(prior.SandboxID),
-		"name":       imported && plan.Name.IsNull() || plan.Name.Equal(prior.Name),
+		"name":       imported && plan.Name.IsNull() || plan.Name.Equal(prior.Name) || plan.Name.Equal(ownName),
 	}) {
 		resp.RequiresReplace.Append(path.Root(argument))
 	}

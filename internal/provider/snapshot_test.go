@@ -116,10 +116,18 @@ data "e2b_snapshots" "of_one" { sandbox_id = %q }`, sources[1])).Apply().Does("u
 	tftest.Equal(t, "none", w.Attr("data.e2b_snapshots.none", "snapshots"), "[]")
 	tftest.Equal(t, "of one", w.Attr("data.e2b_snapshots.of_one", "ids"), fmt.Sprintf("[%q]", nameless))
 
+	w.Config(snapshotOf(sources[0], "snap")).Apply().Does("update " + snap)
+
 	state := w.Read(tftest.StateFile)
 	w.Write(tftest.StateFile, strings.ReplaceAll(state, named.TemplateID, ordinary))
 	w.TryApply("-destroy", "-refresh=false").Fails("ordinary template")
 	w.Write(tftest.StateFile, state)
 	w.Destroy()
 	tftest.Equal(t, "templates left", len(w.Sim.Templates()), 2)
+}
+
+func TestATemplateIsNotOfferedASnapshotToImport(t *testing.T) {
+	w := onCloud(t).Config(template(debian))
+	snapshotBy(w, stray(w), "app")
+	w.TryApply().Fails("A snapshot of this name", "another name").Omits("import {")
 }

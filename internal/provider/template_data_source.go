@@ -79,7 +79,7 @@ func (d *templateDataSource) Read(ctx context.Context, req datasource.ReadReques
 				return err
 			}
 		}
-		build, ready := seen.Template.Build(seen.Tags[cmp.Or(m.Tag.ValueString(), e2b.DefaultTag)])
+		build, ready := seen.Template.Build(seen.Tags[cmp.Or(strings.ToLower(m.Tag.ValueString()), e2b.DefaultTag)])
 		if !ready && !m.Tag.IsNull() {
 			return blame(path.Root("tag"), fmt.Errorf("template %s has no tag %s whose newest build is ready", id, m.Tag))
 		}

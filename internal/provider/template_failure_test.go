@@ -203,3 +203,11 @@ func TestACreateLeavesARivalsTemplateAlone(t *testing.T) {
 	w.Config(running("ours", "")).TryApply().Fails("already exists", "import {")
 	rival.Settled()
 }
+
+func TestAVerifySandboxThatVanishesLeavesACreateToCarryOn(t *testing.T) {
+	w := onCloud(t).Config(template(debian + `verify = ["true"]`))
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteEnvdStart, Reply: simulator.ErrorReply(502, "The sandbox was not found")})
+	w.TryApply().Fails("ended before command 1", "marked as unfinished")
+	w.Apply()
+	builds(w, 1)
+}

@@ -90,9 +90,14 @@ func (s *Server) sandboxLogs(c *call) (*reply, error) {
 	if p.refuse(err); p.err != nil {
 		return nil, p.err
 	}
+	// The server searches one week from the cursor, or back from now.
+	origin := s.clock.now()
+	if query.cursor >= 0 {
+		origin = time.UnixMilli(query.cursor)
+	}
 	var entries []logEntry
 	for _, e := range valueOr(s.history(c.team, id), sandbox{}).logs {
-		if strings.Contains(e.Message, p.Get("search")) {
+		if strings.Contains(e.Message, p.Get("search")) && e.Timestamp.Sub(origin).Abs() <= 7*24*time.Hour {
 			e.Fields = map[string]string{"sandboxID": id}
 			entries = append(entries, e)
 		}
