@@ -46,8 +46,9 @@ $(SDK_DIR)/node_modules/.package-lock.json: tools/sdk/package.json tools/sdk/pac
 	mkdir -p '$(SDK_DIR)' && cp $^ '$(SDK_DIR)'
 	node=$$(tools/install node) && cd '$(SDK_DIR)' && PATH="$$(dirname "$$node"):$$PATH" npm ci --ignore-scripts --no-audit --no-fund
 
+# The cache is this checkout's own: a shared one replays findings with another checkout's paths.
 lint:
-	"$$(tools/install golangci-lint)" run ./...
+	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' "$$(tools/install golangci-lint)" run ./...
 
 # The pinned terraform, since older ones and tofu do not show actions and list resources.
 docs:

@@ -203,6 +203,7 @@ func TestATwinFromASlowCreateIsKilled(t *testing.T) {
 			switch {
 			case r.Method == http.MethodDelete:
 				killed = append(killed, r.URL.Path)
+				w.WriteHeader(http.StatusNoContent)
 			case r.Method == http.MethodGet && creates == 1:
 				fmt.Fprint(w, `[]`)
 			case r.Method == http.MethodGet:

@@ -115,8 +115,14 @@ func TestSpecialFilesAreRefusedUnlessIgnored(t *testing.T) {
 }
 
 func TestUnreadableFilesAreNamed(t *testing.T) {
-	if os.Getuid() == 0 {
-		t.Skip("root can read everything")
+	if os.Geteuid() == 0 { // root can read everything
+		const nobody = 65534
+		t.Setenv("TMPDIR", "/tmp")
+		t.Setenv("GOTMPDIR", "/tmp")
+		if err := syscall.Seteuid(nobody); err != nil {
+			t.Skipf("cannot give up root: %v", err)
+		}
+		t.Cleanup(func() { must(t, syscall.Seteuid(0)) })
 	}
 	for _, name := range []string{"a.txt", "bin"} {
 		directory := sample(t)
