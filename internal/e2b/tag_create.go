@@ -17,6 +17,7 @@ func (c *Client) CheckTagName(ctx context.Context, templateID, tag string) error
 
 // CreateTag points a new tag at a ready build, or gives an ExistsError.
 func (c *Client) CreateTag(ctx context.Context, ref BuildRef, tag string) error {
+	defer c.TakeTurn(ref.TemplateID)()
 	if err := c.CheckTagName(ctx, ref.TemplateID, tag); err != nil {
 		return err
 	}

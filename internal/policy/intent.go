@@ -46,7 +46,7 @@ func (i Intent) Observe(allowOut, denyOut []string) Intent {
 		seen.AllowUnlisted = len(allowOut) > 0 || i.AllowUnlisted
 		return seen
 	}
-	if slices.Contains(i.Deny, AllTraffic) {
+	if slices.Contains(i.Deny, AllTraffic) || len(i.Deny) > 0 && !i.IsClosed() {
 		seen.AllowUnlisted = i.AllowUnlisted
 		return seen
 	}

@@ -88,7 +88,9 @@ func someOf(items []string, most int) string {
 
 // importAdvice shows the block that adopts an object which already exists.
 func importAdvice(typeName, id string) string {
-	return fmt.Sprintf("To manage it here, import it, putting this resource's name for NAME:\n\n  import {\n    to = %s.NAME\n    id = %q\n  }", typeName, id)
+	return fmt.Sprintf("If this configuration has it already, do not import it, which would not stop its destruction. "+
+		"After a rename, add a moved block. A replacement cannot reuse a name under create_before_destroy, which a resource inherits from those that depend on it.\n\n"+
+		"Otherwise, to manage it here, import it, putting this resource's name for NAME:\n\n  import {\n    to = %s.NAME\n    id = %q\n  }", typeName, id)
 }
 
 // asWarning turns an error into a warning that ends with what follows from it.

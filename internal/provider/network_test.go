@@ -187,31 +187,17 @@ func TestRulesAreUnconfirmedWhateverTheLastTrySaid(t *testing.T) {
 	reaches(w, "github.com")
 }
 
-func TestAnIgnoredNetworkIsLeftAsItIs(t *testing.T) {
-	w := onCloud(t)
-	config := func(timeout string) string {
-		return sandbox("timeout_seconds = " + timeout + "\nlifecycle { ignore_changes = [network.allow_out] }\n" + network(`allow_out = ["*"]`))
-	}
-	w.Config(config("300")).Apply()
-	meddle(w, "PUT", "/sandboxes/"+w.Attr(box, "id")+"/network", `{"allowOut": ["github.com"], "denyOut": ["0.0.0.0/0"]}`)
-	w.Config(config("400")).Apply().Does("update " + box)
-	reaches(w, "github.com")
-
-	w.Config(strings.Replace(config("400"), "allow_out = ", "dns_servers = []\nallow_out = ", 1)).Apply().Does("update " + box)
-	reaches(w, "github.com")
-}
-
-func TestAnUpdateNeverTakesTLSFromAProxy(t *testing.T) {
-	w := onCloud(t)
-	proxy := &simulator.Proxy{Address: "proxy.example.com:1080", TLS: &simulator.ProxyTLS{Enabled: true}}
-	id := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{AutoPause: true, Network: &simulator.Network{Egress: simulator.Egress{Proxy: proxy}}})[0]
-	w.Config(importBlock(box, id) + sandbox(network("allow_out = []\n"+`egress_proxy { address = "proxy.example.com:1080" }`)))
-	w.TryApply().Fails("over TLS", "Nothing was changed")
-	wroteNothing(w)
-}
-
 func TestExceptionsToNoInternetDrawNoWarning(t *testing.T) {
 	w := onCloud(t).Config(sandbox(network("allow_internet_access = false\nallow_unlisted = true\n" + `allow_out = ["192.0.2.1"]`)))
 	tftest.Equal(t, "warnings", w.Apply().Warnings, nil)
 	reaches(w, "192.0.2.1")
+}
+
+func TestAPlanSaysWhenItSendsAnUnchangedNetworkAgain(t *testing.T) {
+	w := onSelfHosted(t)
+	original := providerBlock("max_retries = 0") + sandbox("")
+	w.Config(original).Apply()
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, NodeFails: true})
+	w.Config(providerBlock("max_retries = 0") + sandbox(network("allow_out = []"))).TryApply().Fails()
+	w.Config(original).Apply().Says("sends the network again")
 }

@@ -62,8 +62,14 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 				"If the sandbox was not started that way, apply with -replace.", strings.Join(unreadable, ", ")))
 	}
 
+	unconfirmed := egressUnconfirmed.get(ctx, req.Private)
+	if unconfirmed && plan.Network.Equal(prior.Network) && len(resp.RequiresReplace) == 0 {
+		diags.AddAttributeWarning(path.Root("network"), "This apply sends the network again",
+			"The last change to it failed, so E2B may show rules that are not in force. The apply sends the rules that state has, "+
+				"also under ignore_changes, and they replace any that someone else has set since.")
+	}
 	misplaced := !plan.DesiredState.IsNull() && !plan.DesiredState.Equal(prior.State)
-	if misplaced || egressUnconfirmed.get(ctx, req.Private) || plan.State.IsUnknown() {
+	if misplaced || unconfirmed || plan.State.IsUnknown() {
 		plan.sandboxRun = sandboxRun{configuredOr(plan.DesiredState, types.StringUnknown()), types.StringUnknown(), types.StringUnknown()}
 		diags.Append(resp.Plan.Set(ctx, &plan)...)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/envd"
@@ -24,6 +23,8 @@ type sandboxUpdate struct {
 	prior, plan sandboxModel
 	network     networkRules
 	sendsEgress bool
+	// configuredProxy has the write-only password.
+	configuredProxy *e2b.EgressProxy
 	// unconfirmed is egressUnconfirmed as it stands.
 	unconfirmed bool
 	// files is what the sandbox is known to hold.
@@ -42,7 +43,9 @@ func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest
 	ctx, cancel := sandboxTimeLimit.bound(ctx, u.plan.Timeouts.Update)
 	defer cancel()
 
-	u.id, u.network = u.plan.ID.ValueString(), plannedRules(ctx, u.plan.Network, config.Network, diags)
+	// The rules are the plan's: Terraform does not apply ignore_changes to the configuration.
+	u.id, u.network = u.plan.ID.ValueString(), wantedRules(ctx, u.plan.Network, diags)
+	u.configuredProxy = wantedRules(ctx, config.Network, diags).Proxy
 	u.sendsEgress = u.unconfirmed || len(u.network.egressDifferences(wantedRules(ctx, u.prior.Network, diags))) > 0 ||
 		!proxyPasswordVersion(ctx, u.plan.Network, diags).Equal(proxyPasswordVersion(ctx, u.prior.Network, diags))
 
@@ -66,23 +69,13 @@ func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest
 	diags.Append(save(ctx, &resp.State, resp.Identity, &u.plan)...)
 }
 
-// plannedRules takes only the proxy password from the configuration, to which Terraform does not apply ignore_changes.
-func plannedRules(ctx context.Context, planned, configured types.Object, diags *diag.Diagnostics) networkRules {
-	rules := wantedRules(ctx, planned, diags)
-	if proxy := wantedRules(ctx, configured, diags).Proxy; sameProxy(rules.Proxy, proxy) {
-		rules.Proxy = proxy
-	}
-	return rules
-}
-
-func proxyPasswordVersion(ctx context.Context, network types.Object, diags *diag.Diagnostics) types.Int64 {
-	return blockOf[egressProxyModel](ctx, blockOf[networkModel](ctx, network, diags).EgressProxy, diags).PasswordVersion
-}
-
 func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 	defer u.api.TakeTurn(u.id)()
-	if err := u.checkProxyTLS(ctx); err != nil {
-		return e2b.Sandbox{}, err
+	if u.sendsEgress && u.network.Proxy != nil {
+		var err error
+		if u.network.Proxy, err = u.proxyToSend(ctx); err != nil {
+			return e2b.Sandbox{}, err
+		}
 	}
 	timeout := u.plan.TimeoutSeconds.ValueInt64()
 	if u.plan.wants(e2b.Running) {
@@ -112,20 +105,6 @@ func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 		err = notInForce(u.network.egressDifferences(rulesOf(sandbox)))
 	}
 	return sandbox, err
-}
-
-// checkProxyTLS refuses to send a proxy again without the TLS that someone else gave it.
-func (u *sandboxUpdate) checkProxyTLS(ctx context.Context) error {
-	if !u.sendsEgress || u.network.Proxy == nil {
-		return nil
-	}
-	sandbox, err := u.api.Sandbox(ctx, u.id)
-	if proxy := sandbox.Network.Proxy; sameProxy(proxy, u.network.Proxy) && proxy.UsesTLS() {
-		return blame(path.Root("network").AtName("egress_proxy"), errors.New(
-			"the sandbox reaches its proxy over TLS, which egress_proxy cannot set, and a change to the egress would switch it off. "+
-				"Nothing was changed. Put network in ignore_changes, or apply with -replace for a sandbox without proxy TLS"))
-	}
-	return err
 }
 
 func (u *sandboxUpdate) change(ctx context.Context, connection e2b.Connection) error {

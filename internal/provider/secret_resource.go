@@ -28,6 +28,10 @@ var secretName = stringCheck{"secret name", func(name string) error {
 	return checkSpelling(name, notInName, "lower-case letters, digits, - and _")
 }}
 
+var errUndoesRotation = blame(path.Root("metadata"), errors.New(
+	"changing metadata would undo a rotation: E2B takes new metadata only with a value, and something else has written the latest one. "+
+		"Add metadata to ignore_changes, or take value_wo_version out of it, and plan again"))
+
 type secretModel struct {
 	ID             types.String `tfsdk:"id"`
 	Name           types.String `tfsdk:"name"`
@@ -99,9 +103,8 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	// The argument is required, so only ignore_changes leaves it as null as Read made it.
 	if prior := (secretModel{}); plan.ValueVersion.IsNull() && !req.State.Raw.IsNull() &&
 		!failed(&resp.Diagnostics, req.State.Get(ctx, &prior)) && !sameEntries(ctx, plan.Metadata, prior.Metadata) {
-		resp.Diagnostics.AddAttributeError(path.Root("metadata"), "Changing metadata would undo a rotation",
-			"E2B takes new metadata only with a value, so this would write value_wo over one that something else has written. "+
-				"Add metadata to ignore_changes, or take value_wo_version out of it.")
+		// Only a warning, since a destroy starts with this plan too.
+		resp.Diagnostics.Append(asWarning(failure("The secret was rotated elsewhere", errUndoesRotation), "An update of this secret fails."))
 	}
 	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("placeholder"), e2b.SecretPlaceholder(plan.Name.ValueString()))...)
 }
@@ -141,9 +144,14 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 
 func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *secretModel, prior secretModel) error {
-		if plan.ValueVersion.Equal(prior.ValueVersion) && sameEntries(ctx, plan.Metadata, prior.Metadata) {
-			plan.CurrentVersion, plan.UpdatedAt = prior.CurrentVersion, prior.UpdatedAt
-			return nil
+		if plan.ValueVersion.Equal(prior.ValueVersion) {
+			if sameEntries(ctx, plan.Metadata, prior.Metadata) {
+				plan.CurrentVersion, plan.UpdatedAt = prior.CurrentVersion, prior.UpdatedAt
+				return nil
+			}
+			if err := r.checkValueIsOurs(ctx, prior); err != nil {
+				return err
+			}
 		}
 		value, err := writeOnlyString(ctx, req.Config, "value_wo")
 		if err != nil {
@@ -153,6 +161,15 @@ func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest,
 		plan.observe(secret)
 		return err
 	})
+}
+
+// checkValueIsOurs reads the secret again, since a saved plan may be older than a rotation.
+func (r *secretResource) checkValueIsOurs(ctx context.Context, state secretModel) error {
+	secret, err := r.api.Secret(ctx, state.ID.ValueString())
+	if err == nil && (state.ValueVersion.IsNull() || secret.Version != state.CurrentVersion.ValueInt64()) {
+		return errUndoesRotation
+	}
+	return err
 }
 
 func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

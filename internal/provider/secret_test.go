@@ -86,6 +86,16 @@ func TestASecretThatIsRotatedElsewhereIsNeverOverwritten(t *testing.T) {
 	w.Config(secretOf(`"bootstrap"`, 1, "lifecycle { ignore_changes = [value_wo_version] }")).Apply()
 	meddle(w, "POST", "/secrets/"+theSecret(w).ID, `{"value": "rotated", "metadata": {"rotated_by": "job"}}`)
 	w.TryApply().Fails("undo a rotation")
+	w.Plan("-destroy")
 	w.Config(secretOf(`"bootstrap"`, 1, "lifecycle { ignore_changes = [value_wo_version, metadata] }")).Apply()
 	secretIs(w, "rotated", 2)
+}
+
+func TestASavedPlanDoesNotUndoARotation(t *testing.T) {
+	w := onCloud(t)
+	w.Config(secretOf(`"bootstrap"`, 1, "")).Apply()
+	w.Config(secretOf(`"bootstrap"`, 1, `metadata = { owner = "forestry" }`)).Plan("-out=saved")
+	meddle(w, "POST", "/secrets/"+theSecret(w).ID, `{"value": "rotated"}`)
+	w.TryApply("saved").Fails("undo a rotation")
+	tftest.Equal(t, "value", theSecret(w).Value, "rotated")
 }

@@ -113,7 +113,7 @@ func matchBlock() schema.SingleNestedBlock {
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: append(metadataKey.asKeys(), mapvalidator.NoNullValues()),
-				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. Default: any." + changeInPlace,
+				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. They show in `sdk_options`, also when sensitive. Default: any." + changeInPlace,
 			},
 		},
 	}

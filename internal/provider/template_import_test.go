@@ -130,3 +130,9 @@ func TestTwoResourcesCannotShareAName(t *testing.T) {
 	w.TryApply().Fails("already exists")
 	tftest.Only(t, "resource", w.Addresses())
 }
+
+func TestAnIgnoredSourceDoesNotLetStepsPassUnbuilt(t *testing.T) {
+	w := onCloud(t).Config(importBlock(app, "app") + running("a", "lifecycle { ignore_changes = [from_image] }"))
+	w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
+	w.TryPlan().Fails("Missing source")
+}

@@ -118,6 +118,7 @@ func (r *templateResource) findImportedBuild(ctx context.Context, plan *template
 }
 
 func (p *templatePlanner) planWithoutSource() {
+	p.plan.validateSource(p.diags) // again, since ignore_changes may have taken the source away
 	p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
 	p.plan.Tags = configuredOr(p.config.Tags, stringSet(slices.DeleteFunc(stringsOf(p.prior.Tags), builder.IsOwnTag)))
 	p.plan.CPUCount = configuredOr(p.config.CPUCount, p.prior.CPUCount)

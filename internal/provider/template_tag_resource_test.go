@@ -103,3 +103,12 @@ func TestTwoTagsDestroyedTogetherLeaveTheirBuildOne(t *testing.T) {
 	w.TryApply("-destroy").Fails("the only tag")
 	launched(w, "app:"+v2.ID)
 }
+
+func TestTwoResourcesCannotShareATag(t *testing.T) {
+	w := onCloud(t)
+	v1, v2 := seedTwoBuilds(w)
+	w.Sim.Inject(simulator.Fault{Match: simulator.Request.IsWrite, Latency: 300 * time.Millisecond})
+	w.Config(declare(prodTag, "count = 2", `template = "app"`, `tag = "prod"`, fmt.Sprintf("build_id = [%q, %q][count.index]", v1.ID, v2.ID)))
+	w.TryApply().Fails("already exists", "moved block")
+	tftest.Only(t, "resource", w.Addresses())
+}

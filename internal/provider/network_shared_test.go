@@ -1,0 +1,54 @@
+package provider_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+// These sandboxes have a network that other code sets too.
+
+func TestAnIgnoredNetworkIsLeftAsItIs(t *testing.T) {
+	w := onCloud(t)
+	config := func(timeout string) string {
+		return sandbox("timeout_seconds = " + timeout + "\nlifecycle { ignore_changes = [network.allow_out] }\n" + network(`allow_out = ["*"]`))
+	}
+	w.Config(config("300")).Apply()
+	meddle(w, "PUT", "/sandboxes/"+w.Attr(box, "id")+"/network", `{"allowOut": ["github.com"], "denyOut": ["0.0.0.0/0"]}`)
+	w.Config(config("400")).Apply().Does("update " + box)
+	reaches(w, "github.com")
+
+	w.Config(strings.Replace(config("400"), "allow_out = ", "dns_servers = []\nallow_out = ", 1)).Apply().Does("update " + box)
+	reaches(w, "github.com")
+}
+
+func TestAnIgnoredDenyListKeepsAnOutsideLockdown(t *testing.T) {
+	w := onCloud(t)
+	w.Config(sandbox("lifecycle { ignore_changes = [network.deny_out] }\n" + network(`deny_out = ["192.0.2.1"]`))).Apply()
+	meddle(w, "PUT", "/sandboxes/"+w.Attr(box, "id")+"/network", `{"denyOut": ["0.0.0.0/0"]}`)
+	w.Apply().Does()
+	reaches(w, "")
+}
+
+func TestAnIgnoredProxyKeepsItsPassword(t *testing.T) {
+	w := onCloud(t)
+	config := func(allowed string) string {
+		return sandbox("lifecycle { ignore_changes = [network.egress_proxy] }\n" + network("allow_out = "+allowed))
+	}
+	w.Config(config("[]")).Apply()
+	meddle(w, "PUT", "/sandboxes/"+w.Attr(box, "id")+"/network",
+		`{"denyOut": ["0.0.0.0/0"], "egressProxy": {"address": "203.0.113.7:1080", "username": "u", "password": "theirs"}}`)
+	w.Config(config(`["github.com"]`)).TryApply().Fails("would clear its password")
+	tftest.Equal(t, "password", theSandbox(w).InForce.Proxy.Password, "theirs")
+}
+
+func TestAnUpdateNeverTakesTLSFromAProxy(t *testing.T) {
+	w := onCloud(t)
+	proxy := &simulator.Proxy{Address: "proxy.example.com:1080", TLS: &simulator.ProxyTLS{Enabled: true}}
+	id := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{AutoPause: true, Network: &simulator.Network{Egress: simulator.Egress{Proxy: proxy}}})[0]
+	w.Config(importBlock(box, id) + sandbox(network("allow_out = []\n"+`egress_proxy { address = "proxy.example.com:1080" }`)))
+	w.TryApply().Fails("over TLS", "Nothing was changed")
+	wroteNothing(w)
+}
