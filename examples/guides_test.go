@@ -45,11 +45,11 @@ func TestTheREADMEWithTheTeamPolicyGuide(t *testing.T) {
 func TestTheCIGuide(t *testing.T) {
 	const guide = "docs/guides/ci.md"
 	building := withDockerfile(t)
-	building.Config(`variable "week" { default = 52 }` + "\n" + sample(t, guide, "verify")).Apply()
+	building.Config(sample(t, guide, "verify")).Apply()
 
 	promoting := tftest.On(t, building.Sim, building.URL)
 	promoting.Env["TF_VAR_approved_build_id"] = building.Output("build_id")
-	promoting.Config(`variable "approved_build_id" {}` + "\n" + sample(t, guide, "e2b_template_tag")).Apply()
+	promoting.Config(sample(t, guide, "e2b_template_tag")).Apply()
 	prod, _ := building.Sim.Launches("burn-analyst:prod")
 	tftest.Equal(t, "prod", prod.ID, building.Output("build_id"))
 	building.Settled()

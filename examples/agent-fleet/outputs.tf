@@ -2,3 +2,9 @@ output "sandbox_ids" {
   description = "Each agent's sandbox, for Sandbox.connect."
   value       = { for name, sandbox in e2b_sandbox.agent : name => sandbox.id }
 }
+
+output "envs" {
+  description = "By agent, the template's ENV, which E2B does not pass to a sandbox's commands."
+  value       = { for name, template in e2b_template.agent : name => template.env }
+  sensitive   = true
+}

@@ -27,6 +27,6 @@ resource "e2b_team_settings" "this" {
 }
 
 output "sdk_options" {
-  description = "By agent, the options with which Sandbox.create complies."
-  value       = e2b_team_settings.this.sdk_options
+  description = "By agent, options for Sandbox.create. Add metadata.owner, and the agent's entry of `envs`."
+  value       = { for name in keys(local.agents) : name => e2b_team_settings.this.sdk_options[name] }
 }

@@ -14,13 +14,16 @@ import {
 
 # E2B does not return what a template was built from, so the first apply builds this
 # description. The ID stays, and `default` moves only once the new build has passed verify.
+#
+# This image serves commands.run("python ..."). A template that serves runCode needs E2B's
+# interpreter server, so for one of those put from_template = "code-interpreter-v1" instead.
 resource "e2b_template" "interpreter" {
   name       = data.e2b_template.existing.name
   from_image = "python:3.12-slim"
   cpu_count  = 2
   memory_mb  = 4096
 
-  step { pip = ["ipykernel==6.29.5", "matplotlib==3.10.0", "numpy==2.2.1", "pandas==2.2.3", "scikit-learn==1.6.0"] }
+  step { pip = ["matplotlib==3.10.0", "numpy==2.2.1", "pandas==2.2.3", "scikit-learn==1.6.0"] }
   step { env = { MPLBACKEND = "Agg" } }
 
   verify = ["python -c 'import matplotlib, numpy, pandas, sklearn'"]

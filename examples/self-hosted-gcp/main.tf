@@ -5,9 +5,14 @@ module "e2b" {
   bucket            = var.bucket
   registry_key_json = ephemeral.google_secret_manager_secret_version.credential["e2b-registry-reader-key"].secret_data
   bucket_key_json   = ephemeral.google_secret_manager_secret_version.credential["e2b-bucket-user-key"].secret_data
+
+  # Raise it after rotating the bucket key.
+  bucket_key_version = 1
 }
 
-# The service calls Sandbox.create(E2B_TEMPLATE, JSON.parse(E2B_SANDBOX_OPTIONS)).
+# The service calls Sandbox.create(E2B_TEMPLATE, JSON.parse(E2B_SANDBOX_OPTIONS)), with npm e2b 2.50:
+# later releases need routes that a self-hosted server of August 2026 lacks. For the bucket, it passes
+# GCS_BUCKET and GCS_KEY_JSON and runs `mount-bucket /mnt/data`, as the module's own sandbox does.
 # A rebuild changes the reference, and so rolls out a new revision.
 resource "google_cloud_run_v2_service" "agents" {
   name     = "agents"

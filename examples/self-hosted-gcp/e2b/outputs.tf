@@ -7,3 +7,8 @@ output "sdk_options" {
   description = "JSON for the JS SDK's Sandbox.create that complies with the policy."
   value       = e2b_team_settings.this.sdk_options["gcp-agent"]
 }
+
+output "sandbox_id" {
+  description = "The sandbox that has the bucket mounted, for Sandbox.connect."
+  value       = e2b_sandbox.agent.id
+}
