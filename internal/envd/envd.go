@@ -44,6 +44,12 @@ func (r *refusal) neverReachedAgent() bool {
 		r.status == http.StatusBadGateway && strings.Contains(r.message, "port is not open")
 }
 
+// WasRefused reports whether the agent turned the request down, and so changed nothing.
+func WasRefused(err error) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && refused.status/100 == 4
+}
+
 // post returns a 2xx reply, whose body the caller closes.
 func (a Agent) post(ctx context.Context, pathAndQuery string, header http.Header, body io.Reader) (*http.Response, error) {
 	base := a.api.Endpoints().Envd(a.sandbox.SandboxID, a.sandbox.Domain)

@@ -119,9 +119,10 @@ func syncFiles(ctx context.Context, agent envd.Agent, has, wanted map[string]str
 		if old, exists := has[name]; exists && old == wanted[name] {
 			continue
 		}
-		// A write that fails may have happened, so the next plan must write or delete the file.
-		has[name] = "(not known, since writing it failed)"
 		if err := agent.WriteFile(ctx, name, wanted[name]); err != nil {
+			if !envd.WasRefused(err) { // it may have happened, so the next plan must write or delete the file
+				has[name] = "(not known, since writing it failed)"
+			}
 			return blame(path.Root("files").AtMapKey(name), fmt.Errorf("writing %s: %w", name, err))
 		}
 		has[name] = wanted[name]

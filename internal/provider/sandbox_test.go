@@ -249,3 +249,11 @@ func TestSetupCommandsKeepTheSandboxsPath(t *testing.T) {
 	w.Config(sandbox(`env = { PATH = "/venv:/bin" }` + "\n" + `setup_commands = ["tool"]`)).Apply()
 	tftest.Equal(t, "command", tftest.Only(t, "command", theSandbox(w).Commands).Command, "export PATH=/venv:/bin; tool")
 }
+
+func TestAPathThatWasRefusedIsNeverDeleted(t *testing.T) {
+	w := onCloud(t)
+	w.Config(sandbox("")).Apply()
+	w.Config(sandbox(`files = { "/home/user" = "1" }`)).TryApply().Fails("is a directory")
+	w.Config(sandbox(`files = { "/home/user/a" = "1" }`)).Apply()
+	tftest.Equal(t, "commands", theSandbox(w).Commands, nil)
+}
