@@ -54,7 +54,7 @@ func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 		case ended || len(progress.Log) >= e2b.LogPageSize:
 			continue // more of the log is waiting
 		}
-		if err := e2b.Sleep(ctx, pause); err != nil {
+		if err := e2b.Sleep(ctx, max(pause, e2b.RetryAfter(err))); err != nil {
 			return w.stopped(err)
 		}
 	}

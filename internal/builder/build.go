@@ -73,6 +73,10 @@ func (b Builder) claimOnce(ctx context.Context, job Job, templateID string) (cla
 		if err := b.upload(ctx, templateID, job.Content.Recipe.Steps); err != nil {
 			return claimed{}, err
 		}
+		// A rival may have got there meanwhile, and a request would cancel or double its build.
+		if found, err := b.lookUp(ctx, job, templateID); err != nil || found.BuildID != "" {
+			return found, err
+		}
 	}
 	ref, err := b.API.RequestBuild(ctx, request)
 	if err == nil && templateID != "" && ref.TemplateID != templateID {

@@ -48,7 +48,7 @@ type Client struct {
 
 	// lacksV2Sandboxes is learnt from the first v2 call that the server does not know.
 	lacksV2Sandboxes atomic.Bool
-	// turns has a mutex for each ID or name given to TakeTurn.
+	// turns has a mutex for each object given to TakeTurn.
 	turns sync.Map
 	clock atomic.Pointer[clockReading]
 }
@@ -85,8 +85,8 @@ func (c *Client) HasAdminToken() bool { return c.config.AdminToken != "" && c.co
 
 // TakeTurn waits until nothing else of this run works on the object.
 // E2B has no conditional write, so a read and the write that rests on it must not be parted.
-func (c *Client) TakeTurn(idOrName string) (done func()) {
-	stored, _ := c.turns.LoadOrStore(idOrName, new(sync.Mutex))
+func (c *Client) TakeTurn(object string) (done func()) {
+	stored, _ := c.turns.LoadOrStore(object, new(sync.Mutex))
 	turn, _ := stored.(*sync.Mutex)
 	turn.Lock()
 	return turn.Unlock

@@ -221,3 +221,14 @@ func TestATwinFromASlowCreateIsKilled(t *testing.T) {
 		}
 	})
 }
+
+func TestATimeoutThatOutlastsItsGraceIsNoInterrupt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		err := answeredBy(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }).Discard(ctx, "iabc")
+		if !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+	})
+}

@@ -58,10 +58,14 @@ func (c *Client) sendWithRetries(sender *http.Client, req *retryablehttp.Request
 
 // withCancellation makes err match the context's error too, once the context has ended.
 func withCancellation(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() == nil || errors.Is(err, ctx.Err()) {
+	ending := ctx.Err()
+	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) { // also after WithGrace
+		ending = context.DeadlineExceeded
+	}
+	if err == nil || ending == nil || errors.Is(err, ending) {
 		return err
 	}
-	return fmt.Errorf("%w; last failure: %w", ctx.Err(), err)
+	return fmt.Errorf("%w; last failure: %w", ending, err)
 }
 
 // IsTransient reports whether the same call may well work a little later.
@@ -111,10 +115,15 @@ func MayHaveActed(err error) bool {
 }
 
 func delayAfter(failure error, attempt int) time.Duration {
+	return max(backoff(attempt), RetryAfter(failure))
+}
+
+// RetryAfter returns how long the server asked to be left alone after a failure, if it did.
+func RetryAfter(failure error) time.Duration {
 	if reply, ok := errors.AsType[*Error](failure); ok {
-		return max(backoff(attempt), reply.retryAfter)
+		return reply.retryAfter
 	}
-	return backoff(attempt)
+	return 0
 }
 
 // backoff doubles up to a cap. Jitter only adds, so the retries last no less than their sum.
@@ -123,7 +132,7 @@ func backoff(attempt int) time.Duration {
 	return wait + rand.N(wait/5)
 }
 
-func retryAfter(resp *http.Response) time.Duration {
+func parseRetryAfter(resp *http.Response) time.Duration {
 	value := resp.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil {
 		return min(time.Duration(seconds)*time.Second, longestRetryAfter)

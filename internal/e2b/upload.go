@@ -18,6 +18,11 @@ type UploadSlot struct {
 	Headers map[string]string `json:"headers"`
 }
 
+// StoreError is a failure of the file store, which is not E2B's API and gets no credentials.
+type StoreError struct{ error }
+
+func (e *StoreError) Unwrap() error { return e.error }
+
 // UploadSlot looks up the archive with the given hash.
 func (c *Client) UploadSlot(ctx context.Context, templateID, filesHash string) (UploadSlot, error) {
 	return fetch[UploadSlot](ctx, c, call{method: http.MethodGet, path: route("/templates/%s/files/%s", templateID, filesHash)})
@@ -38,15 +43,23 @@ func (c *Client) Upload(ctx context.Context, slot UploadSlot, archive io.ReaderA
 		}
 	}
 
-	return c.sendWithRetries(c.PlainHTTP(), req, false, func(resp *http.Response) error {
+	err = c.sendWithRetries(c.PlainHTTP(), req, false, func(resp *http.Response) error {
 		if resp.StatusCode/100 == 2 {
 			return nil
 		}
-		return &Error{
+		failure := &Error{
 			Method: http.MethodPut, Path: "to the file store at " + req.URL.Host, Status: resp.StatusCode,
-			Message: storeFailure(resp), fromE2B: true, retryAfter: retryAfter(resp),
+			Message: storeFailure(resp), fromE2B: true, retryAfter: parseRetryAfter(resp),
 		}
+		if failure.Message == "RequestTimeout" { // S3's 400 for a connection that stalled
+			failure.shouldRetry = "true"
+		}
+		return failure
 	})
+	if err != nil {
+		return &StoreError{err}
+	}
+	return nil
 }
 
 // storeFailure keeps only the code of an object store's error, since the rest may quote the signature.

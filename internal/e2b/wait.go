@@ -27,7 +27,7 @@ func WaitForRoom[T any](ctx context.Context, try func() (T, error)) (T, error) {
 			return value, err
 		}
 		tflog.Info(ctx, "Waiting for room under the team's quota", map[string]any{"cause": err.Error()})
-		if Sleep(ctx, backoff(min(attempt, slowestAttempt))) != nil {
+		if Sleep(ctx, delayAfter(err, min(attempt, slowestAttempt))) != nil {
 			return value, withCancellation(ctx, err)
 		}
 	}
@@ -37,13 +37,13 @@ func WaitForRoom[T any](ctx context.Context, try func() (T, error)) (T, error) {
 // calls that keep an interrupt or a timeout from leaving something behind.
 func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	const grace = 10 * time.Second
-	graceful, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	graceful, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
 		if Sleep(graceful, grace) == nil {
-			cancel()
+			cancel(ctx.Err())
 		}
 	})
-	return graceful, func() { stop(); cancel() }
+	return graceful, func() { stop(); cancel(nil) }
 }
 
 // Retry repeats try, as the API's own calls are, for as long as worthRetrying accepts its error.

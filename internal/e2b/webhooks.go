@@ -71,7 +71,7 @@ func (c *Client) CheckWebhookName(ctx context.Context, name string) error {
 // CreateWebhook makes exactly one webhook, or gives an ExistsError.
 // With an error, an ID that is not empty names a webhook that exists all the same.
 func (c *Client) CreateWebhook(ctx context.Context, settings WebhookSettings, secret string) (Webhook, error) {
-	defer c.TakeTurn(settings.Name)()
+	defer c.TakeTurn("webhook " + settings.Name)()
 	if err := c.CheckWebhookName(ctx, settings.Name); err != nil {
 		return Webhook{}, err
 	}

@@ -51,6 +51,7 @@ func failure(summary string, err error) diag.Diagnostic {
 func adviceFor(err error) string {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, unreachable := errors.AsType[*e2b.ConnectionError](err)
+	_, atStore := errors.AsType[*e2b.StoreError](err)
 	switch {
 	case errors.Is(err, context.Canceled):
 		return "The run was interrupted. Apply again to carry on."
@@ -58,10 +59,12 @@ func adviceFor(err error) string {
 		return "The team stayed at its quota for as long as the timeouts allowed. Free some room, or raise the time in the resource's timeouts block."
 	case untrusted:
 		return "If the server's certificate comes from a private CA, pass that CA as ca_cert_pem in the provider block."
-	case unreachable && !errors.Is(err, context.DeadlineExceeded):
-		return "Check that the server is up, and api_url or domain in the provider block (E2B_API_URL, E2B_DOMAIN), and any proxy variables."
 	case errors.Is(err, context.DeadlineExceeded):
 		return "The time ran out. Apply again, or raise the time in the timeouts block where there is one."
+	case atStore:
+		return "Files go straight to the store that E2B names, by a signed URL. Apply again for a new one. If that fails too, check that this machine can reach the store, and that E2B may write to it."
+	case unreachable:
+		return "Check that the server is up, and api_url or domain in the provider block (E2B_API_URL, E2B_DOMAIN), and any proxy variables."
 	case errors.Is(err, e2b.ErrFeatureOff):
 		return "This server or team has the feature switched off. Ask its operator, or E2B, to switch it on, or remove it from the configuration."
 	case errors.Is(err, e2b.ErrUnknownRoute):

@@ -165,9 +165,12 @@ func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest,
 
 // checkValueIsOurs reads the secret again, since a saved plan may be older than a rotation.
 func (r *secretResource) checkValueIsOurs(ctx context.Context, state secretModel) error {
-	secret, err := r.api.Secret(ctx, state.ID.ValueString())
-	if err == nil && (state.ValueVersion.IsNull() || secret.Version != state.CurrentVersion.ValueInt64()) {
+	if state.ValueVersion.IsNull() {
 		return errUndoesRotation
+	}
+	secret, err := r.api.Secret(ctx, state.ID.ValueString())
+	if err == nil && secret.Version != state.CurrentVersion.ValueInt64() {
+		return errors.New("the secret was written after this plan was made, so changing its metadata would undo a rotation. Plan again")
 	}
 	return err
 }

@@ -183,8 +183,8 @@ func TestVerifyRunsBeforeAnyTagMoves(t *testing.T) {
 func TestAFailedUploadHoldsNoRoomUnderTheQuota(t *testing.T) {
 	w := onCloud(t)
 	w.Config(template(debian)).Apply()
-	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpload, Reply: &simulator.Reply{Status: 403}})
-	w.Config(everyKindOfCall).TryApply().Fails("uploading the files of step 1 (content)", "403")
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpload, Reply: &simulator.Reply{Status: 403, Body: "<Error><Code>AccessDenied</Code></Error>"}})
+	w.Config(everyKindOfCall).TryApply().Fails("uploading the files of step 1 (content)", "403: AccessDenied", "can reach the store").Omits("API key")
 	tftest.Equal(t, "builds requested", len(theTemplate(w).Builds), 1)
 }
 
@@ -210,4 +210,23 @@ func TestAVerifySandboxThatVanishesLeavesACreateToCarryOn(t *testing.T) {
 	w.TryApply().Fails("ended before command 1", "marked as unfinished")
 	w.Apply()
 	builds(w, 1)
+}
+
+func TestAStalledUploadIsSentAgain(t *testing.T) {
+	w := onCloud(t).Config(everyKindOfCall)
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpload, Reply: &simulator.Reply{Status: 400, Body: "<Error><Code>RequestTimeout</Code></Error>"}})
+	w.Apply()
+	tftest.Equal(t, "uploads", len(w.Sim.Requests(simulator.RouteUpload)), 2)
+}
+
+func TestARivalThatBuildsTheSameDuringOurUploadIsJoined(t *testing.T) {
+	w := onCloud(t)
+	w.Config(template(debian)).Apply()
+	edited := template(debian + "step {\ncontent = \"a\"\ndestination = \"/a\"\n}")
+	rival := tftest.On(t, w.Sim, w.URL).Config(edited)
+	rival.Write(tftest.StateFile, w.Read(tftest.StateFile))
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpload, Before: func(simulator.Request) { rival.TryApply() }})
+	w.Config(edited).Apply()
+	tftest.Equal(t, "build", w.Attr(app, "build_id"), rival.Attr(app, "build_id"))
+	builds(w, 2)
 }
