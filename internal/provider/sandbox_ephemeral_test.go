@@ -180,7 +180,18 @@ resource "e2b_volume" "data" {
   name     = "data"
 }`)
 	w.TryApply().Succeeds()
-	w.Sim.Inject(simulator.Fault{Route: simulator.RouteDeleteVolume, Latency: 2 * time.Second})
+
+	// The two deletes run side by side; this has the template's meet the sandbox open.
+	inUse, refused := make(chan struct{}), make(chan struct{})
+	await := func(event chan struct{}) {
+		select {
+		case <-event:
+		case <-t.Context().Done():
+		}
+	}
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteDeleteVolume, Before: func(simulator.Request) { close(inUse); await(refused) }, Latency: 2 * time.Second})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteDeleteTemplate, Before: func(simulator.Request) { await(inUse) }})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteListSandboxes, After: func(simulator.Request) { close(refused) }})
 	w.TryApply("-destroy").Fails("This run's ephemeral sandbox")
 	w.Destroy()
 }
