@@ -100,8 +100,8 @@ func (b Builder) UnfinishedTemplate(ctx context.Context, name string) (string, e
 	if _, creating := tags[CreatingTag]; creating {
 		return id, nil
 	}
-	if taken, ok := errors.AsType[*e2b.ExistsError](b.API.CheckSnapshotName(ctx, name)); ok {
-		return "", taken // which tells a snapshot from a template
+	if taken, ok := errors.AsType[*e2b.ExistsError](b.API.NameTakenBy(ctx, name, id)); ok {
+		return "", taken
 	}
 	return "", nameTaken(name, id)
 }

@@ -21,10 +21,11 @@ func (c *Client) CheckSnapshotName(ctx context.Context, name string) error {
 	if err != nil {
 		return IgnoreNotFound(err)
 	}
-	return c.snapshotNameTaken(ctx, name, id)
+	return c.NameTakenBy(ctx, name, id)
 }
 
-func (c *Client) snapshotNameTaken(ctx context.Context, name, holderID string) error {
+// NameTakenBy gives the ExistsError that says whether a name's holder is a snapshot or a template.
+func (c *Client) NameTakenBy(ctx context.Context, name, holderID string) error {
 	holder, err := c.Template(ctx, holderID)
 	if err != nil {
 		return err
@@ -67,7 +68,7 @@ func (c *Client) takeNamedSnapshot(ctx context.Context, sandboxID, name string) 
 	defer cancel()
 	ref, isOurs, err := pending.inspect(ctx)
 	if err == nil && !isOurs {
-		err = c.snapshotNameTaken(ctx, name, ref.TemplateID)
+		err = c.NameTakenBy(ctx, name, ref.TemplateID)
 	}
 	if err == nil {
 		err = c.AssignTags(ctx, ref.TemplateID, ref.BuildID, []string{DefaultTag})

@@ -42,13 +42,17 @@ func (p Policy) Options(team []Policy) Options {
 
 // Overlooked names the policies that match every sandbox of p by its template, and that p's options do not satisfy.
 func (p Policy) Overlooked(team []Policy) (names []string) {
+	if len(p.Match.Templates) == 0 {
+		return nil
+	}
+	options := p.Options(team).JavaScript()
 	for _, other := range team {
 		isOutside := func(template string) bool { return !slices.Contains(other.Match.Templates, template) }
-		if len(p.Match.Templates) == 0 || slices.ContainsFunc(p.Match.Templates, isOutside) {
+		if slices.ContainsFunc(p.Match.Templates, isOutside) {
 			continue
 		}
 		other.Match.Templates = nil
-		if p.Options(append(slices.Clone(team), other)).JavaScript() != p.Options(team).JavaScript() {
+		if p.Options(append(slices.Clone(team), other)).JavaScript() != options {
 			names = append(names, other.Name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -20,14 +21,19 @@ func (r *resourceBase) createFailure(err error) diag.Diagnostic {
 	if !ok {
 		return failure("Cannot create "+r.typeName, err)
 	}
+	return takenFailure(r.typeName, taken, err.Error(), "")
+}
+
+// takenFailure offers an import, followed by the hint, if the name's holder is of the resource's own kind.
+func takenFailure(typeName string, taken *e2b.ExistsError, cause, hint string) diag.Diagnostic {
 	argument, advice := "name", "Choose another name."
 	if taken.Kind == "tag" {
-		argument, advice = "tag", importAdvice(r.typeName, taken.ID)
-	} else if r.typeName == "e2b_"+taken.Kind {
-		advice = importAdvice(r.typeName, taken.ID)
+		argument = "tag"
 	}
-	return diag.NewAttributeErrorDiagnostic(path.Root(argument),
-		fmt.Sprintf("A %s of this name already exists", taken.Kind), fmt.Sprintf("%v.\n\n%s", err, advice))
+	if taken.Kind == "tag" || typeName == "e2b_"+taken.Kind {
+		advice = strings.TrimSpace(importAdvice(typeName, taken.ID) + "\n\n" + hint)
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root(argument), fmt.Sprintf("A %s of this name already exists", taken.Kind), cause+".\n\n"+advice)
 }
 
 // foresee reports at plan what a check says of a create. Other failures are left for the apply to meet.

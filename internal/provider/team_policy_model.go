@@ -98,10 +98,16 @@ func validatePolicies(ctx context.Context, list types.List, diags *diag.Diagnost
 		if isKnown(b.Network) && optionsKnown(ctx, blocks, policies, i) {
 			warnOfCeiling(at.AtName("network"), policies[i], policies, diags)
 		}
-		if names := policies[i].Overlooked(policies); allKnown && len(names) > 0 {
-			diags.AddAttributeWarning(at.AtName("match"), "This policy's sdk_options break another policy", fmt.Sprintf(
-				"These also match its sandboxes, by template, which the options do not take in: %s. Repeat their rules in this policy.", someOf(names, 10)))
+		if allKnown {
+			warnOfOverlooked(at.AtName("match"), policies[i], policies, diags)
 		}
+	}
+}
+
+func warnOfOverlooked(at path.Path, p policy.Policy, team []policy.Policy, diags *diag.Diagnostics) {
+	if names := p.Overlooked(team); len(names) > 0 {
+		diags.AddAttributeWarning(at, "This policy's sdk_options break another policy", fmt.Sprintf(
+			"These also match its sandboxes, by template, which the options do not take in: %s. Repeat their rules in this policy.", someOf(names, 10)))
 	}
 }
 

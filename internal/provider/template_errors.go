@@ -25,12 +25,8 @@ func templateFailure(summary string, err error) diag.Diagnostic {
 		return diag.NewAttributeErrorDiagnostic(problemPath(problem), problem.Summary, problem.Detail)
 	}
 	if taken, ok := errors.AsType[*e2b.ExistsError](err); ok {
-		advice := "Choose another name."
-		if taken.Kind == "template" {
-			advice = importAdvice("e2b_template", taken.ID) + "\n\nTo force a rebuild of a template that is already in state, change rebuild_triggers; do not use -replace."
-		}
-		return diag.NewAttributeErrorDiagnostic(path.Root("name"), fmt.Sprintf("A %s of this name already exists", taken.Kind),
-			fmt.Sprintf("E2B would silently take it over: %v.\n\n%s", taken, advice))
+		return takenFailure("e2b_template", taken, "E2B would silently take it over: "+taken.Error(),
+			"To force a rebuild of a template that is already in state, change rebuild_triggers; do not use -replace.")
 	}
 	if unverified, ok := errors.AsType[*builder.VerifyError](err); ok {
 		return failure("The build failed verification", blame(path.Root("verify").AtListIndex(unverified.Index), err))
