@@ -1,0 +1,93 @@
+// Command frozen-coverage checks that the frozen recipes run all the code that shapes a content hash.
+// Code that they do not run could change users' hashes without failing a test.
+//
+// It reads the coverage profile of the frozen test from the repository's root, and fails
+// on each block that did not run, unless that block only refuses the input or warns about it.
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"log"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/cover"
+)
+
+const module = "github.com/e2b-tf/terraform-provider-e2b/"
+
+var (
+	// reports matches code that returns an error or adds a warning, or only leaves a loop early.
+	reports = regexp.MustCompile(`\b(return|err =) [^\n]*(\berr|Err|[pP]roblem|refuse\(|clash\(|tooLarge\(|damaged\(|leavesContext\()|` +
+		`\b(warn\w*|addWarning)\(|[pP]roblem\(|^\{\s*return\s*\}$`)
+	emits = regexp.MustCompile(`\.emit\w*\(`)
+
+	// mayNotRun names the functions in which all that is left to run leads to an error.
+	mayNotRun = []string{"Get", "open", "problem", "String", "targetIndex", "textFault"}
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) != 2 {
+		log.Fatal("usage: frozen-coverage PROFILE")
+	}
+	profiles, err := cover.ParseProfiles(os.Args[1])
+	if err != nil || len(profiles) == 0 {
+		log.Fatalf("no coverage in %s: %v", os.Args[1], err)
+	}
+	var missed []string
+	for _, profile := range profiles {
+		more, err := missedBlocks(strings.TrimPrefix(profile.FileName, module), profile.Blocks)
+		if err != nil {
+			log.Fatal(err)
+		}
+		missed = append(missed, more...)
+	}
+	if len(missed) > 0 {
+		log.Fatalf("No frozen recipe runs this code. Add one that does:\n%s", strings.Join(missed, "\n"))
+	}
+	fmt.Println("The frozen recipes run all the code that emits steps.")
+}
+
+// missedBlocks passes over a function that neither emits a step nor ran at all, such as one that words an error.
+func missedBlocks(name string, blocks []cover.ProfileBlock) (missed []string, err error) {
+	source, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	files := token.NewFileSet()
+	parsed, err := parser.ParseFile(files, name, source, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, err
+	}
+	file := files.File(parsed.Pos())
+	position := func(line, column int) token.Pos { return file.LineStart(line) + token.Pos(column-1) }
+	code := func(from, to token.Pos) string { return string(source[file.Offset(from):file.Offset(to)]) }
+
+	for _, declaration := range parsed.Decls {
+		function, ok := declaration.(*ast.FuncDecl)
+		if !ok || slices.Contains(mayNotRun, function.Name.Name) {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(blocks), func(b cover.ProfileBlock) bool {
+			start := position(b.StartLine, b.StartCol)
+			return start < function.Pos() || start > function.End()
+		})
+		ran := slices.ContainsFunc(own, func(b cover.ProfileBlock) bool { return b.Count > 0 })
+		if !ran && !emits.MatchString(code(function.Pos(), function.End())) {
+			continue
+		}
+		for _, b := range own {
+			text := code(position(b.StartLine, b.StartCol), position(b.EndLine, b.EndCol))
+			if b.Count == 0 && (emits.MatchString(text) || !reports.MatchString(text)) {
+				missed = append(missed, fmt.Sprintf("%s:%d: in %s: %s", name, b.StartLine, function.Name, strings.Join(strings.Fields(text), " ")))
+			}
+		}
+	}
+	return missed, nil
+}
