@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 )
 
 const (
@@ -26,12 +27,13 @@ type watch struct {
 	logLines int
 	lastStep string
 	tail     e2b.Tail
+	redactor redact.Redactor
 }
 
 // await follows a build to its end, sending its output to the log as it comes.
 func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 	ctx = tflog.SetField(ctx, "build_id", ref.BuildID)
-	w := watch{job: job, ref: ref}
+	w := watch{job: job, ref: ref, redactor: redact.New(append(job.Registry.Secrets(), job.Content.Recipe.Secrets...)...)}
 	for pause, badPolls := fastestPoll, 0; ; pause = nextPause(pause) {
 		progress, err := b.API.BuildProgress(ctx, ref, w.logLines)
 		if err != nil {
@@ -39,9 +41,9 @@ func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 				badPolls++
 			}
 			if badPolls == mostBadPolls || ctx.Err() != nil {
-				return w.stopped(err)
+				return w.stopped(w.redactor.Error(err))
 			}
-			tflog.Warn(ctx, "Could not read the build's status; still waiting", map[string]any{"cause": err.Error()})
+			tflog.Warn(ctx, "Could not read the build's status; still waiting", map[string]any{"cause": w.redactor.Text(err.Error())})
 		} else {
 			badPolls = 0
 			w.record(ctx, progress.Log)
@@ -65,7 +67,7 @@ func nextPause(last time.Duration) time.Duration { return min(max(last*3/2, fast
 func (w *watch) record(ctx context.Context, entries []e2b.LogEntry) {
 	w.logLines += len(entries)
 	for _, entry := range entries {
-		message := w.redact(entry.Message)
+		message := w.redactor.Text(entry.Message)
 		if entry.Level == "debug" {
 			tflog.Debug(ctx, message)
 			continue
@@ -78,15 +80,13 @@ func (w *watch) record(ctx context.Context, entries []e2b.LogEntry) {
 	}
 }
 
-func (w *watch) redact(text string) string { return e2b.Redact(text, w.job.Registry.Secrets()...) }
-
 func (w *watch) result(progress e2b.BuildProgress) error {
 	if progress.Status == e2b.BuildReady {
 		return nil
 	}
 	return &BuildError{
 		BuildID: w.ref.BuildID, Step: w.describe(progress.Reason.Step),
-		Reason: w.redact(progress.Reason.Message), Output: w.tail.String(),
+		Reason: w.redactor.Text(progress.Reason.Message), Output: w.tail.String(), rawReason: progress.Reason.Message,
 	}
 }
 
@@ -106,5 +106,5 @@ func (w *watch) describe(step string) string {
 	case "finalize":
 		return "the start and ready commands"
 	}
-	return step
+	return w.redactor.Text(step)
 }

@@ -139,7 +139,7 @@ func (b Builder) launch(ctx context.Context, job Job, build claimed) error {
 	}
 	start := e2b.BuildStart{
 		FromImage: recipe.FromImage, FromTemplate: recipe.FromTemplate, Registry: job.Registry,
-		StartCmd: recipe.StartCmd, ReadyCmd: recipe.ReadyCmd, Force: job.SkipCache,
+		StartCmd: recipe.StartCmd, ReadyCmd: recipe.ReadyCmd, Force: job.SkipCache, Secrets: recipe.Secrets,
 	}
 	for _, step := range recipe.Steps {
 		sent := e2b.BuildStep{Type: step.Type, Args: step.Args}

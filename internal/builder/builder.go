@@ -32,6 +32,8 @@ type Release struct {
 	// Verify holds the commands that must pass, with Env, before any tag moves.
 	Verify []string
 	Env    map[string]string
+	// Secrets are hidden in their output.
+	Secrets []string
 	// AlreadyVerified skips them unless a tag has to move.
 	AlreadyVerified bool
 

@@ -16,10 +16,13 @@ var ErrDisplaced = errors.New("another run is building this template at the same
 type BuildError struct {
 	BuildID string
 	Step    string // as the user wrote it; empty if E2B names none
-	Reason  string // E2B's words
+	Reason  string // E2B's words, without secrets
 	Output  string // the last lines
 	// Stopped is why the wait ended, for a build that E2B may still be running.
 	Stopped error
+
+	// rawReason tells the kind of failure even when a secret is one of its words.
+	rawReason string
 }
 
 func (e *BuildError) Error() string {
@@ -46,7 +49,7 @@ func (e *BuildError) Error() string {
 func (e *BuildError) Unwrap() error { return e.Stopped }
 
 func (e *BuildError) wasCancelled() bool {
-	return e.Reason == "build was cancelled" || strings.HasPrefix(e.Reason, "The build was canceled because it was superseded")
+	return e.rawReason == "build was cancelled" || strings.HasPrefix(e.rawReason, "The build was canceled because it was superseded")
 }
 
 // VerifyError is a verify command that ran and failed.

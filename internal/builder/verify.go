@@ -37,7 +37,7 @@ func (b Builder) verify(ctx context.Context, ref e2b.BuildRef, release Release) 
 
 	for i, script := range release.Verify {
 		err := envd.Of(b.API, sandbox).Run(ctx, envd.Command{
-			Script: script, Env: release.Env,
+			Script: script, Env: release.Env, Secrets: release.Secrets,
 			OnLine: func(line string) { tflog.Info(ctx, line, map[string]any{"verify": i + 1}) },
 		})
 		if _, failed := errors.AsType[*envd.ExitError](err); failed {

@@ -59,6 +59,8 @@ type BuildStart struct {
 	ReadyCmd     string        `json:"readyCmd,omitempty"`
 	// Force switches the layer cache off, also for the base image.
 	Force bool `json:"force"`
+	// Secrets are the values in the steps that an error must not show.
+	Secrets []string `json:"-"`
 }
 
 // BuildStep is one instruction to E2B's builder.
@@ -121,7 +123,7 @@ func (c *Client) StartBuild(ctx context.Context, ref BuildRef, start BuildStart)
 	}
 	err := c.send(ctx, call{
 		method: http.MethodPost, path: route("/v2/templates/%s/builds/%s", ref.TemplateID, ref.BuildID),
-		body: start, secrets: start.Registry.Secrets(),
+		body: start, secrets: append(start.Registry.Secrets(), start.Secrets...),
 	})
 	if HasStatus(err, http.StatusBadRequest, "not in waiting state") {
 		return nil

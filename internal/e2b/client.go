@@ -7,9 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"maps"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -111,10 +109,4 @@ func (c *Client) authorize(header http.Header, asAdmin bool) {
 		return
 	}
 	header.Set("X-API-Key", c.config.APIKey)
-}
-
-// redact hides the client's credentials and the given secrets in a server's words.
-func (c *Client) redact(text string, secrets []string) string {
-	credentials := slices.AppendSeq([]string{c.config.APIKey, c.config.AdminToken}, maps.Values(c.config.Headers))
-	return Redact(text, append(credentials, secrets...)...)
 }

@@ -5,10 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 )
 
 // The kinds of failure that callers act on. Test for them with errors.Is.
@@ -110,6 +114,14 @@ func (c *Client) replyError(call call, resp *http.Response, body []byte) *Error 
 		raw: wire.Message, fromE2B: fromE2B, subject: call.subject, shouldRetry: strings.ToLower(resp.Header.Get("Should-Retry")),
 		retryAfter: parseRetryAfter(resp),
 	}
+}
+
+// redact hides the client's credentials and the given secrets in a server's words.
+func (c *Client) redact(text string, secrets []string) string {
+	// A reply may have megabytes. The redactor finds a secret that this cut splits.
+	const longest = 64 << 10
+	credentials := slices.AppendSeq([]string{c.config.APIKey, c.config.AdminToken}, maps.Values(c.config.Headers))
+	return strings.ToValidUTF8(redact.New(append(credentials, secrets...)...).Text(text[:min(len(text), longest)]), "")
 }
 
 // describeForeign says in a few words what came in place of E2B's JSON.

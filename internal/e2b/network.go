@@ -53,7 +53,7 @@ func (p EgressProxy) UsesTLS() bool { return p.TLS != nil && p.TLS.Enabled }
 func (e Egress) secrets() []string {
 	var secrets []string
 	if e.Proxy != nil {
-		secrets = append(secrets, e.Proxy.Password)
+		secrets = append(secrets, e.Proxy.Username, e.Proxy.Password)
 	}
 	for _, rules := range e.Rules {
 		for _, rule := range rules {

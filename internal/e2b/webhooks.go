@@ -78,7 +78,7 @@ func (c *Client) CreateWebhook(ctx context.Context, settings WebhookSettings, se
 	unclear := false
 	made, err := createNamed(ctx, c, named[Webhook]{
 		kind: "webhook", name: settings.Name, isOurs: settings.describe,
-		create: call{method: http.MethodPost, path: "/events/webhooks", body: signedWebhook{settings, secret}, secrets: []string{secret}},
+		create: call{method: http.MethodPost, path: "/events/webhooks", body: signedWebhook{settings, secret}, secrets: []string{secret, settings.URL}},
 		lookUp: func(ctx context.Context, name string) (Webhook, error) {
 			unclear = true
 			return c.FindWebhook(ctx, name)
@@ -107,7 +107,7 @@ func (c *Client) deleteTwinWebhooks(ctx context.Context, settings WebhookSetting
 func (c *Client) UpdateWebhook(ctx context.Context, id string, settings WebhookSettings, secret string) error {
 	_, err := fetch[Webhook](ctx, c, call{
 		method: http.MethodPatch, path: route("/events/webhooks/%s", id), subject: "webhook",
-		body: signedWebhook{settings, secret}, secrets: []string{secret},
+		body: signedWebhook{settings, secret}, secrets: []string{secret, settings.URL},
 	})
 	return err
 }

@@ -18,10 +18,11 @@ import (
 type Agent struct {
 	api     *e2b.Client
 	sandbox e2b.Connection
+	secrets []string // of the request being made
 }
 
 // Of makes no call.
-func Of(api *e2b.Client, sandbox e2b.Connection) Agent { return Agent{api, sandbox} }
+func Of(api *e2b.Client, sandbox e2b.Connection) Agent { return Agent{api: api, sandbox: sandbox} }
 
 // refusal is a reply from the agent, or from the proxy before it, that is not a 2xx.
 type refusal struct {
@@ -72,7 +73,7 @@ func (a Agent) post(ctx context.Context, pathAndQuery string, header http.Header
 		return resp, nil
 	}
 	defer resp.Body.Close()
-	return nil, &refusal{resp.StatusCode, e2b.Redact(messageOf(resp), a.sandbox.EnvdAccessToken)}
+	return nil, a.redacted(&refusal{resp.StatusCode, messageOf(resp)})
 }
 
 func messageOf(resp *http.Response) string {

@@ -2,22 +2,49 @@ package envd
 
 import (
 	"bytes"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 )
 
-// longestLine bounds the memory that output without newlines can take.
-const longestLine = 64 << 10
+const (
+	// longestLine bounds the memory that output without newlines can take.
+	longestLine = 64 << 10
+	// heldBack is the end of such a line that waits for more, since a secret may begin in it.
+	heldBack = 1 << 10
+)
 
 // output cuts a command's two streams into lines, and keeps the last ones.
 type output struct {
 	command        Command
 	stdout, stderr []byte // unfinished lines
 	tail           e2b.Tail
+	redactor       redact.Redactor
 }
 
-func newOutput(command Command) *output { return &output{command: command} }
+func newOutput(command Command) *output {
+	return &output{command: command, redactor: redact.New(append(redact.LikelySecrets(command.Env), command.Secrets...)...)}
+}
+
+// requestSecrets is what the agent's errors must not show. They may quote the
+// whole request, and any value in it may be one that the user marked sensitive.
+func (c Command) requestSecrets() []string {
+	return slices.Concat([]string{c.Script}, c.Secrets, slices.Collect(maps.Values(c.Env)))
+}
+
+// hiding returns an agent whose errors do not show the secrets.
+func (a Agent) hiding(secrets ...string) Agent {
+	a.secrets = secrets
+	return a
+}
+
+// redacted hides the access token and the request's secrets in an error that holds the agent's words.
+func (a Agent) redacted(err error) error {
+	return redact.New(append([]string{a.sandbox.EnvdAccessToken}, a.secrets...)...).Error(err)
+}
 
 func (o *output) add(stdout, stderr []byte) {
 	o.stdout = o.emitLines(append(o.stdout, stdout...))
@@ -30,13 +57,17 @@ func (o *output) emitLines(pending []byte) []byte {
 		if !complete && len(pending) < longestLine {
 			return pending
 		}
+		if !complete {
+			cut := o.redactor.SplitPoint(string(pending), len(pending)-heldBack)
+			line, rest = pending[:cut], pending[cut:]
+		}
 		o.emit(line)
 		pending = rest
 	}
 }
 
 func (o *output) emit(raw []byte) {
-	line := e2b.Redact(strings.ToValidUTF8(strings.TrimSuffix(string(raw), "\r"), "?"), o.command.Secrets...)
+	line := strings.ToValidUTF8(o.redactor.Text(strings.TrimSuffix(string(raw), "\r")), "?")
 	o.tail.Add(line)
 	if o.command.OnLine != nil {
 		o.command.OnLine(line)

@@ -46,6 +46,7 @@ func lastLines(output string) string {
 // Run runs a command to its end, at most once: it is sent again only when it certainly did not start.
 // The context's deadline kills the process; an interrupt only stops the wait for it.
 func (a Agent) Run(ctx context.Context, command Command) error {
+	a = a.hiding(command.requestSecrets()...)
 	request, err := encodeFrame(startRequest{Process: process{
 		Cmd: "/bin/bash", Args: []string{"-l", "-c", shell.WithPath(command.Env, command.Script)}, Envs: command.Env, Cwd: command.Workdir,
 	}})
@@ -61,7 +62,7 @@ func (a Agent) Run(ctx context.Context, command Command) error {
 			return err
 		}
 		defer resp.Body.Close()
-		return follow(resp.Body, command)
+		return a.follow(resp.Body, command)
 	})
 }
 
@@ -95,7 +96,7 @@ func (a Agent) startHeader(ctx context.Context, command Command) http.Header {
 }
 
 // follow reads the agent's events up to the end of the process.
-func follow(stream io.Reader, command Command) error {
+func (a Agent) follow(stream io.Reader, command Command) error {
 	output := newOutput(command)
 	for {
 		frame, err := readFrame(stream)
@@ -105,7 +106,7 @@ func follow(stream io.Reader, command Command) error {
 		case err != nil:
 			return fmt.Errorf("lost the command before its end, so it may or may not have finished: %w%s", err, lastLines(output.close()))
 		case frame.Error != nil:
-			return fmt.Errorf("%w%s", frame.Error, lastLines(output.close()))
+			return fmt.Errorf("%w%s", a.redacted(frame.Error), lastLines(output.close()))
 		case frame.Event.End != nil:
 			end, tail := frame.Event.End, output.close()
 			if end.Exited && end.ExitCode == 0 {

@@ -101,7 +101,7 @@ func egressProxyBlock() schema.SingleNestedBlock {
 		MarkdownDescription: "A SOCKS5 proxy for the TCP traffic that the rules let out.",
 		Attributes: map[string]schema.Attribute{
 			"address": schema.StringAttribute{
-				Optional: true, Validators: proxyAddress.alone(),
+				Optional: true, Validators: proxyAddress.unquoted(),
 				MarkdownDescription: "`host:port` with a public address. The block needs it; there is no default." + changeInPlace,
 			},
 			"username": schema.StringAttribute{Optional: true, MarkdownDescription: "User name for the proxy. Default: none." + changeInPlace},

@@ -172,7 +172,7 @@ func TestBadNetworks(t *testing.T) {
 		"DNS by name":         bad(with(`dns_servers = ["dns.google"]`), "IPv4"),
 		"headers by URL":      bad(with(`request_headers = { "https://a.com" = { A = "b" } }`), `Write "a.com"`),
 		"empty proxy":         bad(with(`egress_proxy {}`), "needs an address"),
-		"proxy with a scheme": bad(with(`egress_proxy { address = "socks5://me:pass@p.com:1080" }`), "without a scheme", "//[redacted]@p.com"),
+		"proxy with a scheme": bad(with(`egress_proxy { address = "socks5://me:pass@p.com:1080" }`), "without a scheme"),
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/envd"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
 )
 
@@ -96,7 +97,7 @@ func (r *sandboxResource) setUp(ctx context.Context, connection e2b.Connection, 
 	}
 	for i, script := range stringsOf(config.SetupCommands) {
 		err := agent.Run(ctx, envd.Command{
-			Script: shell.WithPath(config.environment(), script), Secrets: slices.Collect(maps.Values(stringMapOf(config.SecretEnv))),
+			Script: shell.WithPath(config.environment(), script), Secrets: slices.AppendSeq(redact.LikelySecrets(config.environment()), maps.Values(stringMapOf(config.SecretEnv))),
 			OnLine: func(line string) { tflog.Info(ctx, line, map[string]any{"setup_command": i + 1}) },
 		})
 		if err != nil {

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -115,7 +116,7 @@ func (m templateModel) release(prior templateModel) builder.Release {
 		tags = m.tagsBeyond(prior)
 	}
 	return builder.Release{
-		Verify: stringsOf(m.Verify), Env: stringMapOf(m.Env),
+		Verify: stringsOf(m.Verify), Env: stringMapOf(m.Env), Secrets: slices.Collect(maps.Values(stringMapOf(m.BuildArgs))),
 		AlreadyVerified: m.BuildID.Equal(prior.BuildID) && m.Verify.Equal(prior.Verify),
 		ContentHash:     m.ContentHash.ValueString(),
 		Tags:            tags,

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 )
 
 // stringCheck makes a validator of a function, whose error says what is wrong and what to write.
@@ -30,11 +31,39 @@ func (c stringCheck) ValidateString(_ context.Context, req validator.StringReque
 	if !isKnown(req.ConfigValue) {
 		return
 	}
-	if err := c.check(req.ConfigValue.ValueString()); err != nil {
-		detail := userInfo.ReplaceAllString(fmt.Sprintf("%s: %v.", req.ConfigValue, err), "[redacted]@")
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.subject, detail)
+	value := req.ConfigValue.ValueString()
+	if err := c.check(value); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.subject, withoutCredentials(value, err))
 	}
 }
+
+// withoutCredentials quotes a value and its error, less the parts of a URL or
+// of NAME=value that may be a credential. The error may suggest a spelling that repeats them.
+func withoutCredentials(value string, err error) string {
+	var secrets []string
+	for _, pattern := range credentialParts {
+		if match := pattern.FindStringSubmatchIndex(value); match != nil {
+			secrets = append(secrets, value[match[2]:match[3]])
+			value = value[:match[2]] + redact.Mask + value[match[3]:]
+		}
+	}
+	return fmt.Sprintf("%q: %s.", value, redact.New(secrets...).Text(err.Error()))
+}
+
+// unquotedCheck is a stringCheck for a value that may be a secret as a whole.
+// Terraform does not tell a provider which values are marked sensitive.
+type unquotedCheck struct{ stringCheck }
+
+func (c unquotedCheck) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if !isKnown(req.ConfigValue) {
+		return
+	}
+	if err := c.check(req.ConfigValue.ValueString()); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.subject, fmt.Sprintf("%s: %v.", req.Path, err))
+	}
+}
+
+func (c stringCheck) unquoted() []validator.String { return []validator.String{unquotedCheck{c}} }
 
 func (c stringCheck) alone() []validator.String { return []validator.String{c} }
 
@@ -58,11 +87,17 @@ var (
 )
 
 var (
-	userInfo         = regexp.MustCompile(`[^"/]+:[^"/][^"]*@`) // a URL's password
 	notInName        = regexp.MustCompile(`[^a-z0-9_-]+`)
 	notInTag         = regexp.MustCompile(`[^a-z0-9_.-]+`)
 	referencePattern = regexp.MustCompile(`^(?i)([a-z0-9_-]+/)?[a-z0-9_-]+(:[a-z0-9_.-]+)?$`)
 )
+
+// credentialParts match a URL's user and password, its path, and a query or an assigned value.
+var credentialParts = []*regexp.Regexp{
+	regexp.MustCompile(`(?s)^(?:\s*\w+://)?([^/].*)@`),
+	regexp.MustCompile(`(?s)^(?:\s*\w+://[^/]+|[^/]+\.[a-zA-Z]+(?::\d+)?)/(.+)`),
+	regexp.MustCompile(`(?s)[?=](.+)`),
+}
 
 func checkNonBlank(text string) error {
 	if strings.TrimSpace(text) == "" {

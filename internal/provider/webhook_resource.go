@@ -64,7 +64,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 				MarkdownDescription: "Name of the webhook. A create refuses one that the team already has." + changeInPlace,
 			},
 			"url": schema.StringAttribute{
-				Required: true, Validators: webhookURL.alone(),
+				Required: true, Validators: webhookURL.unquoted(),
 				MarkdownDescription: "HTTP or HTTPS URL that receives the events. It is stored in state." + changeInPlace,
 			},
 			"events": schema.SetAttribute{

@@ -74,6 +74,7 @@ func (d *dockerfile) declareArgs(command *instructions.ArgCommand, scope map[str
 			scope[arg.Key] = value
 		}
 		d.declared[arg.Key] = true
+		d.checkArgForSecret(arg.Key, scope[arg.Key])
 	}
 	return nil
 }

@@ -44,6 +44,8 @@ type Recipe struct {
 	// Env is BaseEnv plus the final ENV.
 	Env      map[string]string
 	Warnings []*Problem
+	// Secrets are the build arguments, and the other values in the steps that look like credentials.
+	Secrets []string
 
 	baseOrigin, startOrigin Origin
 }
@@ -94,10 +96,11 @@ func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
 	c := newCompiler(spec)
 	for _, phase := range []func(context.Context) error{c.compileBase, c.compileSteps, c.settleWorkdir, c.compileCommands} {
 		if err := phase(ctx); err != nil {
-			return nil, err
+			return nil, c.withoutBuildArgs(err)
 		}
 	}
 	c.warnIfPathIsLost()
+	c.collectSecrets()
 	return c.recipe, nil
 }
 
