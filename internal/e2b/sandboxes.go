@@ -62,9 +62,11 @@ type Sandbox struct {
 		OnTimeout  string `json:"onTimeout"`
 		AutoResume bool   `json:"autoResume"`
 	} `json:"lifecycle"`
+	// HasNetwork tells an empty network, which an update leaves, from one that was never set.
+	HasNetwork bool `json:"-"`
 }
 
-// HasInternetAccess is false when everything outside the allowlist is denied, whatever the deny list says.
+// HasInternetAccess is the flag as E2B reports it. Only BlocksInternet tells that a false is in force.
 func (s Sandbox) HasInternetAccess() bool {
 	return s.AllowInternetAccess == nil || *s.AllowInternetAccess
 }

@@ -33,6 +33,11 @@ type Config struct {
 	BuildDuration time.Duration
 	// Latency delays every request, in real time.
 	Latency time.Duration
+	// DateOffset is added to the time in every Date header, as by a gateway whose
+	// clock is wrong. The times in bodies stay right.
+	DateOffset time.Duration
+	// NoDate leaves the Date header out.
+	NoDate bool
 	// Images describes base images by reference. Any other is public and bare.
 	Images map[string]Image
 	// Teams are added to "acme" and "other".

@@ -40,6 +40,9 @@ type Fault struct {
 	NodeFails bool
 	// After is called after the server has acted, and before it replies.
 	After func(Request)
+	// Transit is how long the reply takes to arrive. It passes at once, on the
+	// simulator's clock, after the reply has been given its Date.
+	Transit time.Duration
 	// LoseReply closes the connection in place of the reply.
 	LoseReply bool
 }

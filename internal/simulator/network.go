@@ -145,10 +145,12 @@ func egressInForce(network *Network, allowInternet *bool) Egress {
 func (e Egress) Permits(host string, port int) bool {
 	address, err := netip.ParseAddr(host)
 	if err == nil {
-		return !covers(alwaysBlocked, address) && (covers(e.AllowOut, address) || !covers(e.DenyOut, address))
+		// Through a proxy, a private address is one of the proxy's own network.
+		blocked := e.Proxy == nil && covers(alwaysBlocked, address)
+		return !blocked && (covers(unmapped(e.AllowOut), address) || !covers(e.DenyOut, address))
 	}
 	named := (port == 80 || port == 443) && slices.ContainsFunc(e.AllowOut, func(entry string) bool { return matchesDomain(entry, host) })
-	return named || slices.Contains(e.AllowOut, allTraffic) || !slices.Contains(e.DenyOut, allTraffic)
+	return named || slices.Contains(unmapped(e.AllowOut), allTraffic) || !slices.Contains(e.DenyOut, allTraffic)
 }
 
 // Headers returns the headers that the rules for exactly this domain set.
@@ -169,6 +171,18 @@ func covers(entries []string, address netip.Addr) bool {
 	return slices.ContainsFunc(entries, func(entry string) bool {
 		prefix, ok := parseRange(entry)
 		return ok && prefix.Contains(address)
+	})
+}
+
+// unmapped spells IPv4-mapped ranges as IPv4, which is how the TCP firewall reads an allowlist.
+func unmapped(entries []string) []string {
+	const mappingBits = 96
+	return convert(entries, func(entry string) string {
+		prefix, ok := parseRange(entry)
+		if !ok || !prefix.Masked().Addr().Is4In6() {
+			return entry
+		}
+		return netip.PrefixFrom(prefix.Addr().Unmap(), prefix.Bits()-mappingBits).Masked().String()
 	})
 }
 

@@ -47,9 +47,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if answer == nil || fault.LoseReply {
 		panic(http.ErrAbortHandler) // Closes the connection, or resets an HTTP/2 stream.
 	}
-	s.mu.Lock()
-	w.Header().Set("Date", s.clock.now().Format(http.TimeFormat))
-	s.mu.Unlock()
+	s.setDate(w.Header(), fault.Transit)
 	answer.write(w)
 }
 
