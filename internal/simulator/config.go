@@ -47,6 +47,9 @@ type Config struct {
 	UploadURL string
 	// SkipUnpacking discards uploads unopened, so that COPY steps do nothing.
 	SkipUnpacking bool
+	// IgnoreListFilters stands for a compatible server that pages its lists,
+	// logs and metrics, but does not know the parameters that narrow them.
+	IgnoreListFilters bool
 	// NoRequestLog keeps Requests empty, for a long run.
 	NoRequestLog bool
 }

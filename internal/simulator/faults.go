@@ -35,6 +35,9 @@ type Fault struct {
 	// Reply is sent without acting, or after acting when ActFirst is set.
 	Reply    *Reply
 	ActFirst bool
+	// ActAfter, with Drop or Reply, stands for a gateway that gives up while the server
+	// carries on: the server acts that much later in real time, or at ReleaseLate.
+	ActAfter time.Duration
 	// NodeFails makes a network update end in 500 without taking force. A
 	// self-hosted server has stored the new rules by then, and shows them.
 	NodeFails bool

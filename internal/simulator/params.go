@@ -18,7 +18,18 @@ type params struct {
 	err error
 }
 
-func (c *call) params() *params { return &params{Values: c.URL.Query()} }
+// listFilters are the parameters that narrow a list, as opposed to paging or ordering it.
+var listFilters = []string{"state", "metadata", "template", "startedAfter", "sandboxID", "name", "types", "level", "search", "start", "end"}
+
+func (c *call) params() *params {
+	query := c.URL.Query()
+	if c.ignoresFilters {
+		for _, name := range listFilters {
+			query.Del(name)
+		}
+	}
+	return &params{Values: query}
+}
 
 func (p *params) refuse(err error) {
 	if p.err == nil {

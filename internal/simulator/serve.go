@@ -14,6 +14,8 @@ type call struct {
 	operation operation
 	cloud     bool
 	body      []byte
+	// ignoresFilters hides the list filters from params.
+	ignoresFilters bool
 	// arrived is when the server first saw it, before any delay.
 	arrived   time.Time
 	nodeFails bool
@@ -56,6 +58,7 @@ func (s *Server) newCall(r *http.Request) *call {
 	c := &call{Request: r, operation: findOperation(r, s.config.Generation), cloud: s.cloud()}
 	s.mu.Lock()
 	c.arrived = s.clock.now()
+	c.ignoresFilters = s.config.IgnoreListFilters
 	s.mu.Unlock()
 	switch {
 	case r.Body == nil, c.operation.route == RouteUpload:
@@ -88,6 +91,9 @@ func (s *Server) delay(r *http.Request, d time.Duration) bool {
 // answer returns the reply that a fault leaves, or nil for none.
 func (s *Server) answer(c *call, fault Fault) *reply {
 	c.nodeFails = fault.NodeFails
+	if fault.ActAfter != 0 {
+		s.actLater(c, fault.ActAfter)
+	}
 	switch {
 	case fault.Drop:
 		return nil

@@ -57,6 +57,7 @@ type Server struct {
 
 	scripts   []*Scripted
 	faults    []*Injection
+	late      []func()
 	observers []func(Request)
 	requests  []*Request
 }
