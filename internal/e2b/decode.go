@@ -1,0 +1,56 @@
+package e2b
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+)
+
+// identified is a reply that has an ID, which tells it from any other JSON object.
+type identified interface{ identity() string }
+
+// fetch makes the call and decodes its reply.
+func fetch[T any](ctx context.Context, c *Client, call call) (T, error) {
+	value, _, err := fetchWithHeader[T](ctx, c, call)
+	return value, err
+}
+
+func fetchWithHeader[T any](ctx context.Context, c *Client, call call) (value T, header http.Header, err error) {
+	got, err := c.exchange(ctx, call)
+	if err != nil {
+		return value, nil, err
+	}
+	if json.Unmarshal(got.body, &value) != nil {
+		return value, nil, foreignReply(call, got)
+	}
+	if object, ok := any(value).(identified); ok && object.identity() == "" {
+		return value, nil, foreignReply(call, got)
+	}
+	return value, got.Header, nil
+}
+
+// send makes a call whose reply says nothing but that it worked.
+func (c *Client) send(ctx context.Context, call call) error {
+	got, err := c.exchange(ctx, call)
+	if err != nil {
+		return err
+	}
+	// A proxy's sign-in page or a catch-all route is a 200 too, and must not pass for a deletion.
+	isEmpty := len(bytes.TrimSpace(got.body)) == 0
+	isE2B := isEmpty || json.Valid(got.body)
+	if call.method == http.MethodDelete {
+		isE2B = got.StatusCode == http.StatusNoContent || call.deletesWithOK && isEmpty
+	}
+	if !isE2B {
+		return foreignReply(call, got)
+	}
+	return nil
+}
+
+// The body is left out: a reply that is merely of a newer shape may hold tokens.
+func foreignReply(call call, got reply) error {
+	return fmt.Errorf("%s %s answered %d with %d bytes of %q: %w",
+		call.method, call.path, got.StatusCode, len(got.body), got.Header.Get("Content-Type"), ErrNotE2B)
+}
