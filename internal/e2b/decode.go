@@ -8,9 +8,6 @@ import (
 	"net/http"
 )
 
-// identified is a reply that has an ID, which tells it from any other JSON object.
-type identified interface{ identity() string }
-
 // fetch makes the call and decodes its reply.
 func fetch[T any](ctx context.Context, c *Client, call call) (T, error) {
 	value, _, err := fetchWithHeader[T](ctx, c, call)
@@ -22,11 +19,9 @@ func fetchWithHeader[T any](ctx context.Context, c *Client, call call) (value T,
 	if err != nil {
 		return value, nil, err
 	}
-	if json.Unmarshal(got.body, &value) != nil {
-		return value, nil, foreignReply(call, got)
-	}
-	if object, ok := any(value).(identified); ok && object.identity() == "" {
-		return value, nil, foreignReply(call, got)
+	if json.Unmarshal(got.body, &value) != nil || !hasShape(value) {
+		var none T
+		return none, nil, foreignReply(call, got)
 	}
 	return value, got.Header, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -21,6 +22,10 @@ func (p Period) query() url.Values {
 	return query
 }
 
+func (p Period) includes(unixTime int64) bool {
+	return (p.Start.IsZero() || unixTime >= p.Start.Unix()) && (p.End.IsZero() || unixTime <= p.End.Unix())
+}
+
 // SandboxSample is a sandbox's use of its resources at one time. Sizes are in bytes.
 type SandboxSample struct {
 	UnixTime       int64   `json:"timestampUnix"`
@@ -35,7 +40,8 @@ type SandboxSample struct {
 
 // SandboxMetrics gives no samples, and no error, for a sandbox that E2B does not know.
 func (c *Client) SandboxMetrics(ctx context.Context, id string, period Period) ([]SandboxSample, error) {
-	return fetch[[]SandboxSample](ctx, c, call{method: http.MethodGet, path: route("/sandboxes/%s/metrics", id), query: period.query()})
+	samples, err := fetch[[]SandboxSample](ctx, c, call{method: http.MethodGet, path: route("/sandboxes/%s/metrics", id), query: period.query()})
+	return slices.DeleteFunc(samples, func(sample SandboxSample) bool { return !period.includes(sample.UnixTime) }), err
 }
 
 // TeamSample is a team's use of sandboxes at one time.
@@ -47,7 +53,8 @@ type TeamSample struct {
 
 // TeamMetrics reads the usage of the caller's own team.
 func (c *Client) TeamMetrics(ctx context.Context, teamID string, period Period) ([]TeamSample, error) {
-	return fetch[[]TeamSample](ctx, c, call{method: http.MethodGet, path: route("/teams/%s/metrics", teamID), query: period.query()})
+	samples, err := fetch[[]TeamSample](ctx, c, call{method: http.MethodGet, path: route("/teams/%s/metrics", teamID), query: period.query()})
+	return slices.DeleteFunc(samples, func(sample TeamSample) bool { return !period.includes(sample.UnixTime) }), err
 }
 
 // TeamMetric names a figure whose peak E2B keeps.
@@ -58,13 +65,32 @@ const (
 	SandboxStartRate    TeamMetric = "sandbox_start_rate"
 )
 
+type teamPeak struct {
+	UnixTime int64    `json:"timestampUnix"`
+	Value    *float64 `json:"value"`
+}
+
 // TeamPeak returns the metric's highest value in the period.
 func (c *Client) TeamPeak(ctx context.Context, teamID string, metric TeamMetric, period Period) (float64, error) {
-	type peak struct {
-		Value float64 `json:"value"`
-	}
 	query := period.query()
 	query.Set("metric", string(metric))
-	found, err := fetch[peak](ctx, c, call{method: http.MethodGet, path: route("/teams/%s/metrics/max", teamID), query: query})
-	return found.Value, err
+	peak, err := fetch[teamPeak](ctx, c, call{method: http.MethodGet, path: route("/teams/%s/metrics/max", teamID), query: query})
+	if err != nil {
+		return 0, err
+	}
+	if *peak.Value == 0 || period.includes(peak.UnixTime) {
+		return *peak.Value, nil
+	}
+
+	// The server ignored the period, so take the peak from the samples.
+	samples, err := c.TeamMetrics(ctx, teamID, period)
+	highest := 0.0
+	for _, sample := range samples {
+		if metric == ConcurrentSandboxes {
+			highest = max(highest, float64(sample.Concurrent))
+		} else {
+			highest = max(highest, sample.StartsPerSecond)
+		}
+	}
+	return highest, err
 }

@@ -128,15 +128,3 @@ func (c *Client) killTwins(ctx context.Context, marker SandboxFilter, keep strin
 	}
 	return err
 }
-
-// eitherGeneration makes the cloud's call, or the older one on a server that does not know it.
-func (c *Client) eitherGeneration(ctx context.Context, current, legacy call) (Connection, error) {
-	if !c.lacksV2Sandboxes.Load() {
-		connection, err := fetch[Connection](ctx, c, current)
-		if !errors.Is(err, ErrUnknownRoute) {
-			return connection, err
-		}
-		c.lacksV2Sandboxes.Store(true)
-	}
-	return fetch[Connection](ctx, c, legacy)
-}

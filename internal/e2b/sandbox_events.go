@@ -7,6 +7,7 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -30,6 +31,10 @@ type EventFilter struct {
 	OldestFirst bool
 }
 
+func (f EventFilter) matches(event SandboxEvent) bool {
+	return (f.SandboxID == "" || f.SandboxID == event.SandboxID) && (len(f.Types) == 0 || slices.Contains(f.Types, event.Type))
+}
+
 // SandboxEvents yields each event once, though new ones shift the pages.
 // The self-hosted generation answers ErrUnknownRoute.
 func (c *Client) SandboxEvents(ctx context.Context, filter EventFilter) iter.Seq2[SandboxEvent, error] {
@@ -47,7 +52,7 @@ func (c *Client) SandboxEvents(ctx context.Context, filter EventFilter) iter.Seq
 			page, err := fetch[[]SandboxEvent](ctx, c, list)
 			before := len(seen)
 			for _, event := range page {
-				if !seen[event.ID] && !yield(event, nil) {
+				if !seen[event.ID] && filter.matches(event) && !yield(event, nil) {
 					return
 				}
 				seen[event.ID] = true

@@ -6,7 +6,9 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -22,6 +24,10 @@ type SandboxLogEntry struct {
 	Level     string            `json:"level"`
 	Message   string            `json:"message"`
 	Fields    map[string]string `json:"fields"`
+}
+
+type sandboxLogPage struct {
+	Logs []SandboxLogEntry `json:"logs"`
 }
 
 // SandboxLogFilter narrows a log. Its zero value is every entry, newest first.
@@ -53,6 +59,13 @@ func (f SandboxLogFilter) query(from time.Time) url.Values {
 	return query
 }
 
+// matches checks the level and the search. An entry whose level is not one of E2B's is kept.
+func (f SandboxLogFilter) matches(entry SandboxLogEntry) bool {
+	levels := []string{"debug", "info", "warn", "error"}
+	rank := slices.Index(levels, entry.Level)
+	return (rank < 0 || rank >= slices.Index(levels, f.Level)) && strings.Contains(entry.Message, f.Search)
+}
+
 // precedes reports whether a comes before b in the order asked for. A zero time is no bound.
 func (f SandboxLogFilter) precedes(a, b time.Time) bool {
 	return !a.IsZero() && !b.IsZero() && !a.Equal(b) && a.Before(b) == f.OldestFirst
@@ -70,7 +83,8 @@ func (c *Client) SandboxLogs(ctx context.Context, id string, filter SandboxLogFi
 	}
 	return func(yield func(SandboxLogEntry, error) bool) {
 		for entry, err := range c.sandboxLogsFrom(ctx, id, filter, from) {
-			if filter.precedes(last, entry.Timestamp) || !filter.precedes(entry.Timestamp, first) && !yield(entry, err) {
+			wanted := err != nil || filter.matches(entry) && !filter.precedes(entry.Timestamp, first)
+			if filter.precedes(last, entry.Timestamp) || wanted && !yield(entry, err) {
 				return
 			}
 		}
@@ -78,13 +92,10 @@ func (c *Client) SandboxLogs(ctx context.Context, id string, filter SandboxLogFi
 }
 
 func (c *Client) sandboxLogsFrom(ctx context.Context, id string, filter SandboxLogFilter, from time.Time) iter.Seq2[SandboxLogEntry, error] {
-	type logPage struct {
-		Logs []SandboxLogEntry `json:"logs"`
-	}
 	return func(yield func(SandboxLogEntry, error) bool) {
 		from, yielded := from, logTally{}
 		for {
-			page, err := fetch[logPage](ctx, c, call{method: http.MethodGet, path: route("/v2/sandboxes/%s/logs", id), query: filter.query(from)})
+			page, err := fetch[sandboxLogPage](ctx, c, call{method: http.MethodGet, path: route("/v2/sandboxes/%s/logs", id), query: filter.query(from)})
 			fresh := yielded.add(page.Logs)
 			for _, entry := range fresh {
 				if from = entry.Timestamp; !yield(entry, nil) {

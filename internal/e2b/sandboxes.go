@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -106,8 +107,32 @@ func (f SandboxFilter) query() url.Values {
 	return query
 }
 
+// matches checks all but the template, whose name a sandbox may not show.
+func (f SandboxFilter) matches(sandbox ListedSandbox) bool {
+	for key, want := range f.Metadata {
+		if got, ok := sandbox.Metadata[key]; !ok || got != want {
+			return false
+		}
+	}
+	// A paused sandbox's times are cut to microseconds.
+	return (len(f.States) == 0 || slices.Contains(f.States, sandbox.State)) && !sandbox.StartedAt.Before(f.StartedAfter.Truncate(time.Microsecond))
+}
+
 // Sandboxes lists the team's sandboxes, newest start first. Lists may lag: only Sandbox proves one gone.
 func (c *Client) Sandboxes(ctx context.Context, filter SandboxFilter) iter.Seq2[ListedSandbox, error] {
+	template := strings.ToLower(filter.Template)
+	templateID := sync.OnceValues(func() (string, error) { return c.templateIDInUse(ctx, template) })
+	return filtered(c.uncheckedSandboxes(ctx, filter), func(sandbox ListedSandbox) (bool, error) {
+		if matches := filter.matches(sandbox); !matches || template == "" || template == sandbox.TemplateID {
+			return matches, nil
+		}
+		id, err := templateID()
+		return id == sandbox.TemplateID, err
+	})
+}
+
+// uncheckedSandboxes is the server's answer, which may hold sandboxes that the filter excludes.
+func (c *Client) uncheckedSandboxes(ctx context.Context, filter SandboxFilter) iter.Seq2[ListedSandbox, error] {
 	return items[ListedSandbox](ctx, c, call{method: http.MethodGet, path: "/v2/sandboxes", query: filter.query()})
 }
 

@@ -59,7 +59,8 @@ func (c *Client) postSnapshot(ctx context.Context, sandboxID, name string) (List
 // takeNamelessSnapshot knows its snapshot, after a lost reply, as the sandbox's only new one.
 func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Snapshot, error) {
 	known, err := c.namelessSnapshots(ctx, sandboxID, nil)
-	if err != nil {
+	// Without the filter a snapshot can still be taken, though not found after a lost reply.
+	if err != nil && !errors.Is(err, ErrFilterIgnored) {
 		return Snapshot{}, err
 	}
 	unclear := false

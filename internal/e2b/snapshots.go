@@ -2,11 +2,13 @@ package e2b
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // ListedSnapshot is what E2B says of a snapshot. A snapshot is a template that
@@ -37,8 +39,46 @@ type SnapshotFilter struct {
 	Name      string // or an ID
 }
 
-// Snapshots lists the team's snapshots, newest first.
+// Snapshots lists the team's snapshots, newest first. No reply shows a snapshot's source,
+// so a SandboxID gives ErrFilterIgnored on a server that does not apply it.
 func (c *Client) Snapshots(ctx context.Context, filter SnapshotFilter) iter.Seq2[ListedSnapshot, error] {
+	name := strings.ToLower(filter.Name)
+	wanted := sync.OnceValues(func() (TemplateDetail, error) {
+		id, err := c.OwnTemplateID(ctx, name)
+		if id == "" {
+			return TemplateDetail{}, err
+		}
+		return c.Template(ctx, id)
+	})
+	checkSource := sync.OnceValue(func() error { return c.checkSourceFilter(ctx, filter.SandboxID) })
+
+	return filtered(c.uncheckedSnapshots(ctx, filter), func(snapshot ListedSnapshot) (bool, error) {
+		if name != "" && name != BareName(snapshot.Label) {
+			// It may be the snapshot's ID or another of its names.
+			if template, err := wanted(); err != nil || !snapshot.is(template.Template) {
+				return false, IgnoreNotFound(err)
+			}
+		}
+		return true, checkSource()
+	})
+}
+
+func (s ListedSnapshot) is(template Template) bool {
+	return s.Template() == template.ID || slices.Contains(template.Names, s.Template())
+}
+
+func (c *Client) checkSourceFilter(ctx context.Context, sandboxID string) error {
+	if sandboxID == "" {
+		return nil
+	}
+	if works, err := isEmpty(c.uncheckedSnapshots(ctx, SnapshotFilter{SandboxID: absentID})); works || err != nil {
+		return err
+	}
+	return fmt.Errorf("%w by sandbox, so nothing tells which snapshots are of %s. Pick snapshots by name instead", ErrFilterIgnored, sandboxID)
+}
+
+// uncheckedSnapshots is the server's answer, which may hold snapshots that the filter excludes.
+func (c *Client) uncheckedSnapshots(ctx context.Context, filter SnapshotFilter) iter.Seq2[ListedSnapshot, error] {
 	query := url.Values{}
 	if filter.SandboxID != "" {
 		query.Set("sandboxID", filter.SandboxID)
@@ -59,9 +99,8 @@ func (c *Client) SnapshotTemplateID(ctx context.Context, snapshot ListedSnapshot
 
 // IsSnapshot tells a snapshot from an ordinary template, which only the snapshot list does.
 func (c *Client) IsSnapshot(ctx context.Context, template Template) (bool, error) {
-	for listed, err := range c.Snapshots(ctx, SnapshotFilter{Name: template.ID}) {
-		// A server that does not know the filter ignores it.
-		if err != nil || listed.Template() == template.ID || slices.Contains(template.Names, listed.Template()) {
+	for listed, err := range c.uncheckedSnapshots(ctx, SnapshotFilter{Name: template.ID}) {
+		if err != nil || listed.is(template) {
 			return err == nil, err
 		}
 	}

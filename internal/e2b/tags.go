@@ -8,13 +8,14 @@ import (
 // Tags maps each tag to the build that asked for it last, which may be unfinished or failed.
 type Tags map[string]string
 
+type listedTag struct {
+	Tag     string `json:"tag"`
+	BuildID string `json:"buildID"`
+}
+
 // Tags reads a template's tags.
 func (c *Client) Tags(ctx context.Context, templateID string) (Tags, error) {
-	type assignment struct {
-		Tag     string `json:"tag"`
-		BuildID string `json:"buildID"`
-	}
-	list, err := fetch[[]assignment](ctx, c, call{
+	list, err := fetch[[]listedTag](ctx, c, call{
 		method: http.MethodGet, path: route("/templates/%s/tags", templateID), subject: "template",
 	})
 	tags := make(Tags, len(list))

@@ -19,23 +19,34 @@ type TeamLimits struct {
 
 // TeamStatus is the team's standing. A blocked team can still read and delete.
 type TeamStatus struct {
-	Banned  bool   `json:"isBanned"`
-	Blocked bool   `json:"isBlocked"`
+	Banned  bool
+	Blocked bool
+	Reason  string
+}
+
+type limitsReply struct {
+	Limits TeamLimits `json:"limits"`
+}
+
+type statusReply struct {
+	Banned  *bool  `json:"isBanned"`
+	Blocked *bool  `json:"isBlocked"`
 	Reason  string `json:"blockedReason"`
 }
 
 // TeamLimits needs the admin token. A self-hosted server answers ErrUnknownRoute.
 func (c *Client) TeamLimits(ctx context.Context) (TeamLimits, error) {
-	type envelope struct {
-		Limits TeamLimits `json:"limits"`
-	}
-	got, err := fetch[envelope](ctx, c, c.teamRead("limits"))
+	got, err := fetch[limitsReply](ctx, c, c.teamRead("limits"))
 	return got.Limits, err
 }
 
 // TeamStatus needs the admin token. A self-hosted server answers ErrUnknownRoute.
 func (c *Client) TeamStatus(ctx context.Context) (TeamStatus, error) {
-	return fetch[TeamStatus](ctx, c, c.teamRead("status"))
+	got, err := fetch[statusReply](ctx, c, c.teamRead("status"))
+	if err != nil {
+		return TeamStatus{}, err
+	}
+	return TeamStatus{Banned: *got.Banned, Blocked: *got.Blocked, Reason: got.Reason}, nil
 }
 
 func (c *Client) teamRead(what string) call {

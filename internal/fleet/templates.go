@@ -46,12 +46,8 @@ func (s *sweep) templateID(ctx context.Context, name string) (string, error) {
 	if !exists && !e2b.HasStatus(err, http.StatusBadRequest, "") {
 		return id, err
 	}
-	// The lookup refuses another team's public template, such as "base". The list's filter does not.
-	for sandbox, err := range s.api.Sandboxes(ctx, e2b.SandboxFilter{Template: name}) {
-		return sandbox.TemplateID, err
-	}
-	if exists {
-		return "", nil
+	if id, err := s.api.PublicTemplateID(ctx, name); id != "" || err != nil || exists {
+		return id, err
 	}
 	return "", e2b.ErrNotFound
 }
