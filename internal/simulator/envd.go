@@ -20,7 +20,8 @@ import (
 )
 
 const (
-	envdPort = 49983
+	envdPort    = 49983
+	portNotOpen = "The sandbox is running but port is not open"
 	// leastAutoResumeTimeout is the shortest life that traffic wakes a sandbox for.
 	leastAutoResumeTimeout = 300 * time.Second
 )
@@ -51,6 +52,19 @@ func envdTarget(r *http.Request) proxyTarget {
 	return proxyTarget{}
 }
 
+// refuseHost is the proxy's answer to a host that names no sandbox, and for
+// which the routing headers do not count. It reads "a-b.c" as port a of sandbox b.
+func (s *Server) refuseHost(c *call) (*reply, error) {
+	if label, _, dotted := strings.Cut(c.Host, "."); dotted && strings.Contains(label, "-") {
+		return textReply(http.StatusBadRequest, "Invalid sandbox port\n"), nil
+	}
+	return textReply(http.StatusBadRequest, "Invalid host\n"), nil
+}
+
+// PortNotOpen returns the proxy's answer to any failure between it and the
+// agent. With Fault.ActFirst, it comes after a command has started.
+func PortNotOpen() *Reply { return ErrorReply(http.StatusBadGateway, portNotOpen) }
+
 // throughProxy finds the sandbox, and wakes one that resumes on traffic.
 func throughProxy(s *Server, c *call) error {
 	target := envdTarget(c.Request)
@@ -66,7 +80,7 @@ func throughProxy(s *Server, c *call) error {
 	case sb == nil || sb.state != Running:
 		return fail(http.StatusBadGateway, "The sandbox was not found")
 	case target.port != strconv.Itoa(envdPort):
-		return fail(http.StatusBadGateway, "The sandbox is running but port is not open")
+		return fail(http.StatusBadGateway, portNotOpen)
 	}
 	c.sandbox = sb
 	return nil

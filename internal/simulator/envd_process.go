@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,8 @@ const (
 
 // Command is a process that was started through the in-sandbox agent.
 type Command struct {
-	// Command is the script after -c, or else Argv joined with spaces.
+	// Command is the script after -c, or else Argv joined with spaces. A first
+	// line that only redirects the shell's output is left out.
 	Command string
 	Argv    []string
 	User    string
@@ -98,7 +100,10 @@ func (s *Server) envdStart(c *call) (*reply, error) {
 	sb, does := c.sandbox, behaviourOf(s.scripts, command.Command, InSandbox)
 	sb.commands = append(sb.commands, command)
 	pid := firstPID + len(sb.commands)
-	sb.log(s.clock.now(), fmt.Sprintf("Process with pid %d started", pid))
+	sb.logStart(s.clock.now(), pid, command)
+	if command.holdsAgentsPipes(does.Script) {
+		does.gate = newGate()
+	}
 	if sb.stopped == nil {
 		sb.stopped = newGate()
 	}
@@ -110,6 +115,27 @@ func (s *Server) envdStart(c *call) (*reply, error) {
 	}
 	answer.stream = runningProcess{c.Request, does, sb.stopped.open, s.closed}.finish
 	return answer, nil
+}
+
+// The simulator runs no shell, so it knows these two by their look.
+var (
+	// outputRedirection is a first line that sends both of the shell's streams to a process.
+	outputRedirection = regexp.MustCompile(`^.*\bexec > >\(.*\) 2>&1.*\n`)
+	// backgroundJob is a last line that ends in "&" and redirects nothing.
+	backgroundJob = regexp.MustCompile(`(^|\n)[^>\n]*&\s*$`)
+)
+
+// holdsAgentsPipes reports whether a job outlives the shell with the agent's pipes as its output.
+func (c Command) holdsAgentsPipes(script Script) bool {
+	return (script.Background || backgroundJob.MatchString(c.Command)) && !slices.ContainsFunc(c.Argv, outputRedirection.MatchString)
+}
+
+// logStart logs a command's text and environment, as the agent does for anyone with the team's key to read.
+func (sb *sandbox) logStart(at time.Time, pid int, command Command) {
+	sb.logs = append(sb.logs, logEntry{
+		Timestamp: at, Level: "info", Message: fmt.Sprintf("Process with pid %d started", pid),
+		Fields: map[string]string{"command": strings.Join(command.Argv, " "), "envs": string(encode(command.Env))},
+	})
 }
 
 func parseCommand(c *call) (Command, *streamError) {
@@ -133,7 +159,7 @@ func parseCommand(c *call) (Command, *streamError) {
 	}
 	command.Command = strings.Join(command.Argv, " ")
 	if i := slices.Index(process.Args, "-c"); i >= 0 && i+1 < len(process.Args) {
-		command.Command = process.Args[i+1]
+		command.Command = outputRedirection.ReplaceAllString(process.Args[i+1], "")
 	}
 	maps.Copy(command.Env, sb.envVars)
 	maps.Copy(command.Env, process.Envs)

@@ -78,6 +78,30 @@ func TestAHungCommandEnds(t *testing.T) {
 	})
 }
 
+func TestABackgroundJobHoldsACommandOpenThroughItsOutput(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := start(t, Config{})
+		sb := a.sandbox("")
+		a.Script(Script{Contains: "daemon", Background: true})
+		for script, want := range map[string]string{
+			"server &":                           "deadline_exceeded",
+			"daemon start":                       "deadline_exceeded",
+			"server >log 2>&1 &":                 "exit status 0",
+			`exec > >(relay) 2>&1\ndaemon start`: "exit status 0",
+		} {
+			contains(t, a.exec(sb, script, "Connect-Timeout-Ms", "1000"), want)
+		}
+	})
+}
+
+func TestTheLogShowsACommandAndItsEnvironment(t *testing.T) {
+	a := start(t, Config{})
+	sb := a.sandbox("")
+	a.exec(sb, "login hunter2")
+	a.want(200, "login hunter2", "GET /v2"+sb+"/logs", "")
+	a.want(200, "CALL", "GET /v2"+sb+"/logs", "")
+}
+
 func TestWrittenFilesReachSnapshotsButNotTheTemplate(t *testing.T) {
 	a := start(t, Config{})
 	sb := a.sandbox("")

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -98,7 +99,9 @@ func (s *Server) sandboxLogs(c *call) (*reply, error) {
 	var entries []logEntry
 	for _, e := range valueOr(s.history(c.team, id), sandbox{}).logs {
 		if strings.Contains(e.Message, p.Get("search")) && e.Timestamp.Sub(origin).Abs() <= 7*24*time.Hour {
-			e.Fields = map[string]string{"sandboxID": id}
+			fields := map[string]string{"sandboxID": id}
+			maps.Copy(fields, e.Fields)
+			e.Fields = fields
 			entries = append(entries, e)
 		}
 	}

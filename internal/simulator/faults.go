@@ -17,7 +17,8 @@ const FaultHeader = "Simulator-Fault"
 // Fault says which requests to disturb, and how. Its effects come in the order
 // of the fields. Hooks run without the simulator's lock and hold the request up.
 type Fault struct {
-	// Route and Match choose requests; left empty, they choose all.
+	// Route and Match choose requests; left empty, they choose all. Match does
+	// not see the content of a file write, which has not been read yet.
 	Route Route
 	Match func(Request) bool
 	// Nth is the first of the chosen requests to strike, counted from Inject.
@@ -32,6 +33,9 @@ type Fault struct {
 	Latency time.Duration
 	// Drop closes the connection without acting.
 	Drop bool
+	// StopReading leaves the connection open, and neither acts nor replies. The
+	// body of an upload or a file write stays unread.
+	StopReading bool
 	// Reply is sent without acting, or after acting when ActFirst is set.
 	Reply    *Reply
 	ActFirst bool
@@ -48,6 +52,12 @@ type Fault struct {
 	Transit time.Duration
 	// LoseReply closes the connection in place of the reply.
 	LoseReply bool
+	// StallReply sends the headers and half the body, and then nothing. An empty
+	// reply is not sent at all. A command's stream goes silent after its output,
+	// with no keep-alive pings.
+	StallReply bool
+	// CutReply sends as much as StallReply, and then closes the connection.
+	CutReply bool
 }
 
 // Reply is an HTTP reply.

@@ -58,6 +58,22 @@ func (r *reply) write(w http.ResponseWriter) {
 	}
 }
 
+// writeHalf sends the start of a reply whose end never comes.
+func (r *reply) writeHalf(w http.ResponseWriter) {
+	if len(r.body) == 0 {
+		return
+	}
+	maps.Copy(w.Header(), r.header)
+	start := r.body
+	if r.stream == nil {
+		w.Header().Set("Content-Length", strconv.Itoa(len(r.body)))
+		start = r.body[:len(r.body)/2]
+	}
+	w.WriteHeader(r.status)
+	_, _ = w.Write(start) // A caller that has gone needs no reply.
+	_ = http.NewResponseController(w).Flush()
+}
+
 // apiError is a refusal, in the shape that the API sends it.
 type apiError struct {
 	Code      int    `json:"code"`

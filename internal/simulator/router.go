@@ -10,6 +10,9 @@ import (
 // As on the real server, an unknown route or method is 404 before authentication.
 func findOperation(r *http.Request, generation Generation) operation {
 	path, forEnvd := r.URL.EscapedPath(), envdTarget(r).sandboxID != ""
+	if !forEnvd && r.Header.Get("E2b-Sandbox-Id") != "" {
+		return operation{auth: anyone, handle: (*Server).refuseHost}
+	}
 	missing := fail(http.StatusNotFound, "validation error: no matching operation was found")
 	for _, o := range operations {
 		route, envd := strings.CutPrefix(string(o.route), "envd ")

@@ -35,6 +35,10 @@ type Script struct {
 	Duration time.Duration
 	// Hang holds the command after its output, until Release.
 	Hang bool
+	// Background leaves a job behind that holds the shell's output open, as a
+	// command that ends in "&" does unless it redirects the job's output. The agent
+	// then never ends the command, unless that output is not the agent's own pipe.
+	Background bool
 	// ExitCode -1 means killed by a signal. A ready command that fails ends
 	// the build at once, where E2B would retry for ten minutes.
 	ExitCode int

@@ -30,6 +30,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := s.newCall(r)
 	entry := s.logArrival(c)
 	fault := s.pickFault(*entry)
+	if c.operation.route == RouteEnvdWriteFile && !fault.StopReading {
+		s.receiveFile(c, entry)
+	}
 
 	if fault.Before != nil {
 		fault.Before(*entry)
@@ -46,11 +49,40 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		observe(request)
 	}
 
+	if fault.StopReading {
+		s.staySilent(r)
+	}
 	if answer == nil || fault.LoseReply {
 		panic(http.ErrAbortHandler) // Closes the connection, or resets an HTTP/2 stream.
 	}
 	s.setDate(w.Header(), fault.Transit)
+	if fault.StallReply || fault.CutReply {
+		answer.writeHalf(w)
+		if fault.StallReply {
+			s.staySilent(r)
+		}
+		panic(http.ErrAbortHandler)
+	}
 	answer.write(w)
+}
+
+// staySilent waits until the caller hangs up or the simulator closes.
+func (s *Server) staySilent(r *http.Request) {
+	select {
+	case <-r.Context().Done():
+	case <-s.closed:
+	}
+}
+
+// receiveFile reads the body of a file write, and adds it to the request log.
+func (s *Server) receiveFile(c *call, entry *Request) {
+	var err error
+	if c.body, err = io.ReadAll(c.Body); err != nil {
+		c.operation.handle = refuseWith(badRequest("error reading the file: %v", err))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	entry.Body = c.body
 }
 
 func (s *Server) newCall(r *http.Request) *call {
@@ -61,12 +93,10 @@ func (s *Server) newCall(r *http.Request) *call {
 	c.ignoresFilters = s.config.IgnoreListFilters
 	s.mu.Unlock()
 	switch {
-	case r.Body == nil, c.operation.route == RouteUpload:
-	case c.operation.route == RouteEnvdWriteFile:
-		var err error
-		if c.body, err = io.ReadAll(r.Body); err != nil {
-			c.operation.handle = refuseWith(badRequest("error reading the file: %v", err))
-		}
+	case r.Body == nil:
+		r.Body = http.NoBody
+	case c.operation.route == RouteUpload, c.operation.route == RouteEnvdWriteFile:
+		// These are read later, since a fault may leave them unread.
 	default:
 		// A body that is cut short fails to decode, as it does on the real server.
 		c.body, _ = io.ReadAll(io.LimitReader(r.Body, maxBodySize))
@@ -95,7 +125,7 @@ func (s *Server) answer(c *call, fault Fault) *reply {
 		s.actLater(c, fault.ActAfter)
 	}
 	switch {
-	case fault.Drop:
+	case fault.Drop, fault.StopReading:
 		return nil
 	case fault.Reply == nil:
 		return s.act(c)
