@@ -112,7 +112,7 @@ func adminOfPathTeam(s *Server, c *call) error {
 	if !isUUID(id) && !strings.HasPrefix(id, "prj_") {
 		return badRequest("Invalid team ID")
 	}
-	if c.team = s.teamByID(id); c.team == nil {
+	if c.team = find(s.teams, func(t *team) bool { return t.isNamedInPath(id, c.cloud) }); c.team == nil {
 		return fail(http.StatusNotFound, "Team not found")
 	}
 	return nil

@@ -105,7 +105,7 @@ func (t *team) sampleUsage(at time.Time, started bool) {
 // usage gives the caller's own ID away when it asks about another team.
 func usage(c *call, p *params) ([]usageSample, error) {
 	within := p.period()
-	if id := c.PathValue("teamID"); id != c.team.id {
+	if id := c.PathValue("teamID"); !c.team.isNamedInPath(id, c.cloud) {
 		p.refuse(fail(http.StatusForbidden, "You (%s) are not authorized to access this team's (%s) metrics", c.team.id, id))
 	}
 	return append([]usageSample{}, filter(c.team.usage, func(u usageSample) bool { return within(u.stamp) })...), p.err

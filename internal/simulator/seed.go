@@ -34,11 +34,13 @@ type TemplateSeed struct {
 }
 
 // SeedTemplate gives the team a ready build, which BuildsStarted does not count.
-func (s *Server) SeedTemplate(seed TemplateSeed) Build {
+func (s *Server) SeedTemplate(seed TemplateSeed) Build { return s.seedTemplate(s.own, seed) }
+
+func (s *Server) seedTemplate(owner *team, seed TemplateSeed) Build {
 	defer s.enter()()
-	t := s.templateByName(name{s.own.slug, seed.Name})
+	t := s.templateByName(name{owner.slug, seed.Name})
 	if t == nil {
-		t = s.addTemplate(s.own, seed.Name)
+		t = s.addTemplate(owner, seed.Name)
 	}
 	t.public = t.public || seed.Public
 	if len(seed.Tags) == 0 {
@@ -64,6 +66,10 @@ type SandboxSeed struct {
 // SeedSandboxes starts n secured sandboxes whatever the quota, and returns
 // their IDs. It panics on a seed that the API would refuse.
 func (s *Server) SeedSandboxes(n int, seed SandboxSeed) []string {
+	return s.seedSandboxes(s.own, n, seed)
+}
+
+func (s *Server) seedSandboxes(owner *team, n int, seed SandboxSeed) []string {
 	defer s.enter()()
 	request := newSandboxRequest{
 		TemplateID: cmp.Or(seed.Template, "base"), Timeout: new(int(cmp.Or(seed.Timeout, time.Hour).Seconds())),
@@ -71,13 +77,13 @@ func (s *Server) SeedSandboxes(n int, seed SandboxSeed) []string {
 		Network: seed.Network, AllowInternet: seed.AllowInternetAccess, VolumeMounts: seed.VolumeMounts,
 	}
 	request.AutoResume.Enabled = seed.AutoResume
-	b, err := s.checkNewSandbox(s.own, request)
+	b, err := s.checkNewSandbox(owner, request)
 	if err != nil {
 		panic(fmt.Sprintf("simulator: invalid sandbox seed: %v", err))
 	}
 	ids := make([]string, n)
 	for i := range ids {
-		sb := s.addSandbox(s.own, b, request)
+		sb := s.addSandbox(owner, b, request)
 		if seed.Paused {
 			sb.pause(s.clock.now(), true)
 		}

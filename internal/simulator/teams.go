@@ -2,7 +2,10 @@ package simulator
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/google/uuid"
 )
@@ -39,6 +42,16 @@ func (s *Server) addTeam(config Team) *team {
 
 func (s *Server) teamByID(id string) *team {
 	return find(s.teams, func(t *team) bool { return t.id == id })
+}
+
+// ProjectID returns the other ID by which the cloud knows a team. Only its prefix is as E2B's.
+func ProjectID(teamID string) string {
+	return fmt.Sprintf("prj_%.13x", sha256.Sum256([]byte(teamID)))
+}
+
+// isNamedInPath compares text on a self-hosted server. The cloud parses the ID first.
+func (t *team) isNamedInPath(id string, cloud bool) bool {
+	return id == t.id || cloud && (strings.EqualFold(id, t.id) || id == ProjectID(t.id))
 }
 
 func isUUID(text string) bool { return uuid.Validate(text) == nil }
