@@ -31,6 +31,12 @@ type Config struct {
 	Features   Features
 	// BuildDuration is the least time that a build takes on the simulator's clock.
 	BuildDuration time.Duration
+	// SaveDuration is how long a pause, a snapshot or a fork takes, in real time.
+	SaveDuration time.Duration
+	// SharedNameCache makes a cached miss hide a failed snapshot's name from every
+	// route, not only the alias route, as E2B's source reads. The snapshot request
+	// itself then caches the miss.
+	SharedNameCache bool
 	// Latency delays every request, in real time.
 	Latency time.Duration
 	// DateOffset is added to the time in every Date header, as by a gateway whose

@@ -44,7 +44,11 @@ type Fault struct {
 	ActAfter time.Duration
 	// NodeFails makes a network update end in 500 without taking force. A
 	// self-hosted server has stored the new rules by then, and shows them.
+	// A pause, a snapshot or a fork ends in 500 too, and loses the sandbox.
 	NodeFails bool
+	// NodeBusy makes a pause, a snapshot or a fork end in 503, with the sandbox
+	// still running. A snapshot leaves its template behind.
+	NodeBusy bool
 	// After is called after the server has acted, and before it replies.
 	After func(Request)
 	// Transit is how long the reply takes to arrive. It passes at once, on the

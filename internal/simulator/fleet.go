@@ -36,16 +36,17 @@ type sandbox struct {
 	autoPauseMemory         bool
 
 	run
-	// saved is the run as it was at the last pause, or nil.
+	// saved is the run as it was at the last pause, snapshot or fork, or nil.
 	saved *run
 	// inForce is what the node enforces, which can differ from what the API stores.
 	inForce Egress
 	// stopped is released when the run ends. It exists once a command needs it.
 	stopped *gate
+	// saving is shut while a pause, a snapshot or a fork is in progress.
+	saving *gate
 
-	commands []Command
-	writes   []FileWrite
-	logs     []logEntry
+	losses []Loss
+	logs   []logEntry
 }
 
 // run is the part of a sandbox that a pause saves.
@@ -57,7 +58,9 @@ type run struct {
 	network          *Network
 	allowInternet    *bool
 	// machine is shared, so a change replaces it with a clone.
-	machine *guest.Machine
+	machine  *guest.Machine
+	commands []Command
+	writes   []FileWrite
 }
 
 func (sb *sandbox) position() position { return position{stored(sb.startedAt), sb.id} }
@@ -110,6 +113,9 @@ func (s *Server) start(sb *sandbox, timeout time.Duration, kind eventKind) {
 }
 
 func (s *Server) resume(sb *sandbox, timeout time.Duration) error {
+	if sb.isPausing() {
+		return sb.beingPaused()
+	}
 	if err := sb.team.checkSandboxQuota(); err != nil {
 		return err
 	}
@@ -128,9 +134,7 @@ func (s *Server) setEnd(sb *sandbox, end time.Time) {
 }
 
 func (sb *sandbox) pause(at time.Time, withMemory bool) {
-	saved := sb.run
-	saved.startedAt, saved.endAt, saved.withMemory = stored(sb.startedAt), stored(at), withMemory
-	sb.saved = &saved
+	sb.save(at, withMemory)
 	if sb.metadata == nil {
 		sb.metadata = map[string]string{}
 	}
@@ -167,7 +171,7 @@ func (s *Server) expireSandboxes(now time.Time) {
 		case sb.autoPause:
 			sb.pause(due.at, sb.autoPauseMemory)
 		default:
-			sb.stop(due.at, eventKilled)
+			sb.lose(due.at, Expired)
 		}
 	}
 }

@@ -74,6 +74,9 @@ type Sandbox struct {
 	Machine  *guest.Machine
 	Writes   []FileWrite
 	Commands []Command
+	// Losses are the times it was lost or went back to an older save, which
+	// takes Machine, Writes, Commands and the network back too.
+	Losses []Loss
 }
 
 // CanReach reports whether the rules in force let a TCP connection out to a
@@ -181,6 +184,6 @@ func (sb *sandbox) view() Sandbox {
 		Metadata: sb.metadata, EnvVars: sb.envVars, VolumeMounts: sb.mounts,
 		EnvdAccessToken: sb.envdToken, TrafficAccessToken: sb.trafficToken,
 		Network: valueOr(sb.network, Network{}), AllowInternetAccess: sb.allowInternet, InForce: sb.inForce,
-		Machine: sb.machine, Writes: slices.Clip(sb.writes), Commands: slices.Clip(sb.commands),
+		Machine: sb.machine, Writes: slices.Clip(sb.writes), Commands: slices.Clip(sb.commands), Losses: slices.Clip(sb.losses),
 	}
 }

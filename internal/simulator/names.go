@@ -121,6 +121,9 @@ func (s *Server) resolve(caller *team, n name) (*template, name, error) {
 // the refusal, with a verb for the name.
 func (s *Server) resolveOwn(caller *team, n name, denial string) (*template, error) {
 	t, _, err := s.resolve(caller, n)
+	if err == nil && s.config.SharedNameCache && s.hiddenByCache(t, n) {
+		return nil, templateNotFound(n)
+	}
 	if err == nil && t.team != caller {
 		return nil, fail(http.StatusForbidden, denial, n)
 	}

@@ -37,6 +37,7 @@ const (
 	RouteRefreshSandbox   Route = "POST /sandboxes/{sandboxID}/refreshes"
 	RouteUpdateNetwork    Route = "PUT /sandboxes/{sandboxID}/network"
 	RouteCreateSnapshot   Route = "POST /sandboxes/{sandboxID}/snapshots"
+	RouteForkSandbox      Route = "POST /sandboxes/{sandboxID}/fork"
 	RouteListSnapshots    Route = "GET /snapshots"
 	RouteSandboxMetrics   Route = "GET /sandboxes/{sandboxID}/metrics"
 	RouteFleetMetrics     Route = "GET /sandboxes/metrics"
@@ -164,6 +165,7 @@ var operations = []operation{
 	{RouteRefreshSandbox, member, (*Server).refreshSandbox, 0},
 	{RouteUpdateNetwork, member, (*Server).updateNetwork, 0},
 	{RouteCreateSnapshot, member, (*Server).createSnapshot, 0},
+	{RouteForkSandbox, member, (*Server).forkSandbox, 0},
 	{RouteListSnapshots, member, (*Server).listSnapshots, 0},
 	{RouteSandboxMetrics, member, (*Server).sandboxMetrics, 0},
 	{RouteSandboxLogs, member, (*Server).sandboxLogs, 0},

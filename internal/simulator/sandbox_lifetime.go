@@ -25,11 +25,31 @@ func (s *Server) pauseSandbox(c *call) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sb.state == Paused {
+	switch {
+	case sb.isPausing():
+		return nil, sb.beingPaused()
+	case sb.state == Paused:
 		return nil, fail(http.StatusConflict, "Error pausing sandbox - sandbox '%s' is already paused", sb.id)
+	case c.nodeBusy:
+		return nil, nodeIsBusy(sb, "paused")
 	}
+	if err := sb.checkNotSaving("paused"); err != nil {
+		return nil, err
+	}
+
+	// Reads show the sandbox as paused from the start, before the pause has worked.
+	earlier := sb.saved
 	sb.pause(s.clock.now(), valueOr(request.Memory, true))
+	if cause := s.awaitSave(c, sb); cause != "" && sb.state == Paused {
+		sb.saved = earlier
+		sb.lose(s.clock.now(), cause)
+		return nil, fail(http.StatusInternalServerError, "Error pausing sandbox")
+	}
 	return emptyReply(http.StatusNoContent), nil
+}
+
+func (sb *sandbox) beingPaused() error {
+	return fail(http.StatusConflict, "Sandbox %q is being paused", sb.id)
 }
 
 func (s *Server) resumeSandbox(c *call) (*reply, error) {
@@ -86,6 +106,14 @@ func (s *Server) connect(c *call, timeoutSeconds int, memory *bool) (*reply, err
 	sb, err := s.sandboxInPath(c, Running, Paused)
 	if err != nil {
 		return nil, err
+	}
+	if pause := sb.saving; sb.isPausing() {
+		s.mu.Unlock()
+		s.awaitGate(c, pause)
+		s.enter()
+		if sb, err = s.sandboxInPath(c, Running, Paused); err != nil {
+			return nil, err
+		}
 	}
 	if sb.state == Running {
 		s.extend(sb, timeout)

@@ -19,6 +19,7 @@ type call struct {
 	// arrived is when the server first saw it, before any delay.
 	arrived   time.Time
 	nodeFails bool
+	nodeBusy  bool
 
 	// Authentication sets one of these.
 	team    *team
@@ -120,7 +121,7 @@ func (s *Server) delay(r *http.Request, d time.Duration) bool {
 
 // answer returns the reply that a fault leaves, or nil for none.
 func (s *Server) answer(c *call, fault Fault) *reply {
-	c.nodeFails = fault.NodeFails
+	c.nodeFails, c.nodeBusy = fault.NodeFails, fault.NodeBusy
 	if fault.ActAfter != 0 {
 		s.actLater(c, fault.ActAfter)
 	}

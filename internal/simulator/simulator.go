@@ -46,14 +46,16 @@ type Server struct {
 	own    *team
 	teams  []*team
 
-	templates []*template // live ones, oldest first
-	builds    map[string]*build
-	active    []*build // waiting or building
-	started   int
-	hold      *gate
-	uploadDir string
-	sandboxes map[string]*sandbox // killed ones too
-	expiries  expiryQueue
+	templates    []*template // live ones, oldest first
+	builds       map[string]*build
+	active       []*build // waiting or building
+	started      int
+	hold         *gate
+	uploadDir    string
+	sandboxes    map[string]*sandbox // killed ones too
+	expiries     expiryQueue
+	saveHold     saveHold
+	cachedMisses map[name]time.Time // until when
 
 	scripts   []*Scripted
 	faults    []*Injection
@@ -65,10 +67,11 @@ type Server struct {
 // New returns a simulator. Call Close when done with it.
 func New(config Config) *Server {
 	s := &Server{
-		closed:    make(chan struct{}),
-		config:    config,
-		builds:    map[string]*build{},
-		sandboxes: map[string]*sandbox{},
+		closed:       make(chan struct{}),
+		config:       config,
+		builds:       map[string]*build{},
+		sandboxes:    map[string]*sandbox{},
+		cachedMisses: map[name]time.Time{},
 	}
 	s.own = s.addTeam(Team{ID: TeamID, Slug: TeamSlug, APIKey: APIKey, Limits: config.Limits})
 	other := s.addTeam(Team{ID: OtherTeamID, Slug: "other", APIKey: OtherTeamAPIKey})

@@ -3,6 +3,7 @@ package simulator
 import (
 	"net/http"
 	"slices"
+	"time"
 )
 
 type snapshotBody struct {
@@ -38,16 +39,60 @@ func (s *Server) createSnapshot(c *call) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := s.templateByName(name{c.team.slug, r.name.name})
-	if t == nil {
-		t = s.addTemplate(c.team, r.name.name)
-		t.snapshotOf = sb.id
+	if err := sb.checkNotSaving("snapshotted"); err != nil {
+		return nil, err
 	}
-	contents := sb.build.result
-	contents.machine = sb.machine
-	s.addReadyBuild(t, []string{r.tagOrDefault()}, sb.build.size, contents)
-	sb.record(eventCheckpointed, s.clock.now())
+
+	const failed = "Error creating snapshot template"
+	t := s.templateByName(name{c.team.slug, r.name.name})
+	if t != nil && t.unfinished {
+		// The server makes a new template before it finds that the name is taken.
+		s.addSnapshotBuild(s.addSnapshotTemplate(sb, ""), sb, r).finish(s.clock.now(), failure{message: failed})
+		return nil, fail(http.StatusInternalServerError, failed)
+	}
+	if t == nil {
+		t = s.addSnapshotTemplate(sb, r.name.name)
+	}
+	b := s.addSnapshotBuild(t, sb, r)
+	if err := s.checkpoint(c, sb, "snapshotted", failed); err != nil {
+		b.finish(s.clock.now(), failure{message: err.Error()})
+		return nil, err
+	}
+	b.result = sb.build.result
+	b.result.machine = sb.machine
+	b.finish(s.clock.now(), failure{})
+	t.unfinished, t.missCachedUntil = false, time.Time{}
 	return jsonReply(http.StatusCreated, t.snapshotBody(r.tagOrDefault())), nil
+}
+
+// addSnapshotTemplate comes before the checkpoint, and stays when that fails.
+// Only a checkpoint that works clears a cached miss of the name.
+func (s *Server) addSnapshotTemplate(source *sandbox, bareName string) *template {
+	t := s.addTemplate(source.team, bareName)
+	t.snapshotOf, t.unfinished = source.id, true
+	if s.config.SharedNameCache {
+		s.cacheMiss(source.team, bareName)
+	}
+	t.missCachedUntil = s.cachedMisses[name{source.team.slug, bareName}]
+	return t
+}
+
+func (s *Server) addSnapshotBuild(t *template, source *sandbox, r templateRef) *build {
+	b := s.addBuild(t, []string{r.tagOrDefault()}, source.build.size)
+	b.status = Building
+	return b
+}
+
+// cacheMiss remembers for five minutes that no template has the name.
+func (s *Server) cacheMiss(caller *team, bareName string) {
+	if n, now := (name{caller.slug, bareName}), s.clock.now(); now.After(s.cachedMisses[n]) {
+		s.cachedMisses[n] = now.Add(5 * time.Minute)
+	}
+}
+
+// hiddenByCache reports whether a look-up of the template by n meets a cached miss.
+func (s *Server) hiddenByCache(t *template, n name) bool {
+	return n.name != t.id && s.clock.now().Before(t.missCachedUntil)
 }
 
 // listSnapshots has one item for a template, under the tag of its newest ready build.

@@ -15,6 +15,9 @@ type template struct {
 	public bool
 	// snapshotOf is the sandbox whose snapshot created the template, if one did.
 	snapshotOf string
+	// unfinished is true until the snapshot that created the template has worked.
+	unfinished      bool
+	missCachedUntil time.Time
 
 	builds      []*build     // oldest first
 	assignments []assignment // oldest first
@@ -136,7 +139,10 @@ func (s *Server) getAlias(c *call) (*reply, error) {
 	t, _, err := s.resolve(c.team, r.name)
 	switch {
 	case err != nil:
+		s.cacheMiss(c.team, r.name.name)
 		return nil, err
+	case s.hiddenByCache(t, r.name):
+		return nil, templateNotFound(r.name)
 	case t.team != c.team:
 		return nil, fail(http.StatusForbidden, "You don't have access to this template alias")
 	case r.explicitTag && t.readyBuild(r.tagOrDefault()) == nil:
