@@ -38,7 +38,7 @@ func TestAnOutageDoesNotEndTheWaitButRefusalsDo(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			_, err = Builder{api}.Create(t.Context(), Job{Name: "app", Content: plainContent(t)}, Release{})
+			_, err = Builder{API: api}.Create(t.Context(), Job{Name: "app", Content: plainContent(t)}, Release{})
 			stopped, _ := errors.AsType[*BuildError](err)
 			if survives && err != nil || !survives && (stopped == nil || stopped.Stopped == nil) {
 				t.Errorf("error: %v", err)

@@ -16,7 +16,11 @@ import (
 )
 
 // Builder makes templates through one API client.
-type Builder struct{ API *e2b.Client }
+type Builder struct {
+	API *e2b.Client
+	// OnSpares, if set, is told what became of any repeated attempts to start the verify sandbox.
+	OnSpares func(e2b.Spares)
+}
 
 // Job is a build to find or make.
 type Job struct {

@@ -23,6 +23,11 @@ func (b Builder) verify(ctx context.Context, ref e2b.BuildRef, release Release) 
 		Template: e2b.Reference(ref.TemplateID, ref.BuildID), TimeoutSeconds: verifyLeaseSeconds,
 		Env: release.Env, Metadata: map[string]string{"terraform_verify": ref.BuildID},
 	})
+	defer func() {
+		if spares := b.API.AwaitSpares(ctx, sandbox.Spares); b.OnSpares != nil {
+			b.OnSpares(spares)
+		}
+	}()
 	if sandbox.SandboxID != "" {
 		defer func() {
 			if err := b.API.Discard(ctx, sandbox.SandboxID); err != nil {
@@ -36,7 +41,7 @@ func (b Builder) verify(ctx context.Context, ref e2b.BuildRef, release Release) 
 	defer b.API.KeepAlive(ctx, sandbox.SandboxID, verifyLeaseSeconds)()
 
 	for i, script := range release.Verify {
-		err := envd.Of(b.API, sandbox).Run(ctx, envd.Command{
+		err := envd.Of(b.API, sandbox.Connection).Run(ctx, envd.Command{
 			Script: script, Env: release.Env, Secrets: release.Secrets,
 			OnLine: func(line string) { tflog.Info(ctx, line, map[string]any{"verify": i + 1}) },
 		})

@@ -3,7 +3,6 @@ package e2b
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -46,59 +45,58 @@ func (c *Client) FindAPIKey(ctx context.Context, idOrName string) (APIKey, error
 	return onlyMatch("API key", idOrName, keys, func(k APIKey) string { return k.Name })
 }
 
-// CreateAPIKey makes exactly one key. Names may repeat, so it makes the key under a
-// unique one, by which it can delete a key whose reply was lost, and then renames it.
-// With an error, a Key that is not empty exists all the same, perhaps under that name.
-func (c *Client) CreateAPIKey(ctx context.Context, name string) (APIKey, error) {
-	mark := CreateIDKey + "=" + uuid.NewString()
-	key, err := c.createMarkedKey(ctx, mark)
-	if key.Key == "" {
-		return APIKey{}, err
-	}
-	ctx, cancel := WithGrace(ctx)
-	defer cancel()
-	return key, errors.Join(err, c.RenameAPIKey(ctx, key.ID, name))
+// CreatedAPIKey is a new key, with what is left of the attempts that got no answer.
+type CreatedAPIKey struct {
+	APIKey
+	Spares Spares
 }
 
-func (c *Client) createMarkedKey(ctx context.Context, mark string) (APIKey, error) {
+// CreateAPIKey makes one key. Names may repeat, so it makes the key under a unique
+// one, by which it can delete a key whose reply was lost, and then renames it.
+// With an error, a Key that is not empty exists all the same, perhaps under that name.
+func (c *Client) CreateAPIKey(ctx context.Context, name string) (CreatedAPIKey, error) {
+	spares, marker := Spares{Kind: SpareAPIKey}, CreateIDKey+"="+uuid.NewString()
+	key, err := c.createMarkedKey(ctx, marker, &spares)
+	if err != nil {
+		return CreatedAPIKey{Spares: c.AwaitSpares(ctx, spares)}, err
+	}
+	spares.keep(key.ID, marker)
+	ctx, cancel := WithGrace(ctx)
+	defer cancel()
+	err = c.RenameAPIKey(ctx, key.ID, name)
+	return CreatedAPIKey{key, c.RemoveSpares(ctx, spares)}, err
+}
+
+// createMarkedKey starts again after a lost reply, since E2B shows a key only once.
+func (c *Client) createMarkedKey(ctx context.Context, marker string, spares *Spares) (APIKey, error) {
 	create := call{
 		method: http.MethodPost, path: route("/admin/teams/%s/api-keys", c.config.TeamID),
-		body: apiKeyName{mark}, asAdmin: true, unrepeatable: true,
+		body: apiKeyName{marker}, asAdmin: true, unrepeatable: true,
 	}
-	unclear := false
-	for attempt := 0; ; attempt++ {
+	for range c.config.MaxRetries + 1 {
 		key, err := createOnce(ctx, c,
-			func(ctx context.Context) (APIKey, error) { return fetch[APIKey](ctx, c, create) },
+			func(ctx context.Context) (APIKey, error) {
+				key, err := fetch[APIKey](ctx, c, create)
+				spares.record(marker, c.Now(), err)
+				return key, err
+			},
 			func(ctx context.Context) (APIKey, bool, error) {
-				unclear = true
-				_, err := c.FindAPIKey(ctx, mark)
-				return APIKey{}, err == nil, IgnoreNotFound(err)
+				ids, err := c.markedKeys(ctx, marker)
+				return APIKey{}, len(ids) > 0, err
 			})
-		if unclear {
-			err = errors.Join(err, c.deleteOrphanKeys(ctx, mark, key.ID))
-		}
 		if err != nil || key.Key != "" {
 			return key, err
 		}
-		if attempt >= c.config.MaxRetries {
-			return APIKey{}, errors.New("the reply with the new key was lost, so that key was deleted. Apply again")
+		if *spares = c.RemoveSpares(ctx, *spares); spares.Err != nil {
+			break
 		}
 	}
+	return APIKey{}, errors.New("the reply with the new key was lost, and E2B shows a key only once. Apply again")
 }
 
-func (c *Client) deleteOrphanKeys(ctx context.Context, mark, keepID string) error {
-	ctx, cancel := WithGrace(ctx)
-	defer cancel()
+func (c *Client) markedKeys(ctx context.Context, marker string) ([]string, error) {
 	keys, err := c.apiKeys(ctx)
-	for _, key := range keys {
-		if key.Name == mark && key.ID != keepID {
-			err = errors.Join(err, c.DeleteAPIKey(ctx, key.ID))
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("a key whose reply was lost may remain under the name %q; delete it: %w", mark, err)
-	}
-	return nil
+	return idsWhere(keys, func(key APIKey) bool { return key.Name == marker }), err
 }
 
 // RenameAPIKey changes a key's name.

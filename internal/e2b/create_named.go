@@ -36,6 +36,8 @@ type named[T identified] struct {
 	lookUp func(ctx context.Context, name string) (T, error)
 	// isOurs tells the result of a create whose reply was lost from someone else's object.
 	isOurs func(T) bool
+	// onAttempt, if set, is told the outcome of each request to create it.
+	onAttempt func(error)
 }
 
 // createNamed is createOnce that gives an ExistsError if someone else takes the name first.
@@ -44,7 +46,13 @@ func createNamed[T identified](ctx context.Context, c *Client, object named[T]) 
 	object.create.unrepeatable = true
 	var unclear, foundLater bool
 	made, err := createOnce(ctx, c,
-		func(ctx context.Context) (T, error) { return fetch[T](ctx, c, object.create) },
+		func(ctx context.Context) (T, error) {
+			made, err := fetch[T](ctx, c, object.create)
+			if object.onAttempt != nil {
+				object.onAttempt(err)
+			}
+			return made, err
+		},
 		func(ctx context.Context) (T, bool, error) {
 			found, err := object.lookUp(ctx, object.name)
 			unclear, foundLater = true, err == nil

@@ -29,7 +29,7 @@ func createOnce[T any](ctx context.Context, c *Client,
 			return made, withCancellation(ctx, err)
 		}
 
-		existing, found, findErr := lookFor(ctx, looksAfter(err), find)
+		existing, found, findErr := lookFor(ctx, looksAfter(err, attempt >= c.config.MaxRetries), find)
 		switch {
 		case found:
 			return existing, nil
@@ -43,13 +43,20 @@ func createOnce[T any](ctx context.Context, c *Client,
 	}
 }
 
-// looksAfter gives a server that never answered some seconds to finish, and its lists to catch up.
-func looksAfter(err error) int {
-	reply, answered := errors.AsType[*Error](err)
-	if answered && (reply.Status == http.StatusInternalServerError || reply.Status == http.StatusServiceUnavailable) {
+// looksAfter gives a server that never answered time to finish, and its lists to catch up.
+func looksAfter(err error, isLastAttempt bool) int {
+	switch {
+	case !mayBeInFlight(err):
 		return 2
+	case isLastAttempt && IsTransient(err):
+		return 10 // about 35 seconds, since state will not know of an object that appears later
 	}
-	return 7
+	return 7 // about 7 seconds
+}
+
+// mayBeInFlight reports whether the server may still be working on a call that failed.
+func mayBeInFlight(err error) bool {
+	return !HasStatus(err, http.StatusInternalServerError, "") && !HasStatus(err, http.StatusServiceUnavailable, "")
 }
 
 func lookFor[T any](ctx context.Context, looks int, find func(context.Context) (T, bool, error)) (T, bool, error) {

@@ -62,48 +62,111 @@ func (s Sandbox) Connection() Connection {
 	}
 }
 
-// CreateSandbox starts exactly one secured sandbox, waiting for room under the team's quota.
-// With an error, a SandboxID that is not empty names a sandbox that exists all the same.
-func (c *Client) CreateSandbox(ctx context.Context, spec NewSandbox) (Connection, error) {
-	createID := uuid.NewString()
-	marker := SandboxFilter{Metadata: map[string]string{CreateIDKey: createID}}
-	metadata := maps.Clone(marker.Metadata)
-	maps.Copy(metadata, spec.Metadata)
-	spec.Metadata = metadata
-
-	var unclear, recovered bool
-	made, err := WaitForRoom(ctx, func() (Connection, error) {
-		return createOnce(ctx, c,
-			func(ctx context.Context) (Connection, error) { return c.postSandbox(ctx, spec, createID) },
-			func(ctx context.Context) (Connection, bool, error) {
-				found, err := Collect(c.Sandboxes(ctx, marker), 1)
-				if unclear, recovered = true, len(found) > 0; !recovered {
-					return Connection{}, false, err
-				}
-				return Connection{SandboxID: found[0].ID}, true, nil
-			})
-	})
-	switch {
-	case !unclear:
-		return made, err
-	case err != nil:
-		return made, fmt.Errorf("%w (if a sandbox did start, its metadata has %s=%s)", err, CreateIDKey, createID)
-	}
-
-	ctx, cancel := WithGrace(ctx)
-	defer cancel()
-	if recovered {
-		// Only connect returns the traffic token.
-		connection, err := c.Connect(ctx, made.SandboxID, spec.TimeoutSeconds)
-		if err != nil {
-			return made, err
-		}
-		made = connection
-	}
-	return made, c.killTwins(ctx, marker, made.SandboxID)
+// CreatedSandbox is a new sandbox, with what is left of the attempts that got no answer.
+type CreatedSandbox struct {
+	Connection
+	Spares Spares
 }
 
-func (c *Client) postSandbox(ctx context.Context, spec NewSandbox, createID string) (Connection, error) {
+// CreateSandbox starts one secured sandbox, waiting for room under the team's quota.
+// With an error, a SandboxID that is not empty names a sandbox that exists all the same.
+func (c *Client) CreateSandbox(ctx context.Context, spec NewSandbox) (CreatedSandbox, error) {
+	key := newMarker()
+	create := sandboxCreate{api: c, spec: spec, idempotencyKey: key, marker: key, spares: Spares{Kind: SpareSandbox}}
+	made, err := WaitForRoom(ctx, func() (Connection, error) {
+		// An earlier attempt may be what took the last room.
+		if made, found, err := create.find(ctx); found || err != nil {
+			return made, err
+		}
+		return createOnce(ctx, c, create.attempt, create.find)
+	})
+	if made.SandboxID != "" {
+		return CreatedSandbox{made, c.RemoveSpares(ctx, create.spares)}, errors.Join(err, create.connectErr)
+	}
+	spares := c.AwaitSpares(ctx, create.spares)
+	if len(spares.Attempts) > 0 {
+		err = fmt.Errorf("%w (if it did start, it is %s)", err, spares.Describe())
+	}
+	return CreatedSandbox{Spares: spares}, err
+}
+
+// sandboxCreate is a create in progress. Each attempt that may have started a sandbox has a marker of
+// its own: a fork copies its source's metadata, so a shared marker would make a fork look like a spare.
+type sandboxCreate struct {
+	api            *Client
+	spec           NewSandbox
+	idempotencyKey string
+	marker         string // for the next attempt
+	spares         Spares
+	// connectErr is why a sandbox that find returned lacks its tokens.
+	connectErr error
+}
+
+func (s *sandboxCreate) attempt(ctx context.Context) (Connection, error) {
+	made, err := s.post(ctx, s.marker)
+	if isIdempotencyMismatch(err) {
+		// The server has seen an earlier attempt and accepts no other. Repeating that one returns its result.
+		for _, marker := range s.spares.markers() {
+			if made, err = s.post(ctx, marker); !isIdempotencyMismatch(err) {
+				break
+			}
+		}
+		if err == nil {
+			s.spares.Attempts = nil
+		}
+		return made, err
+	}
+	s.spares.record(s.marker, s.api.Now(), err)
+	if err == nil {
+		s.spares.keep(made.SandboxID, s.marker)
+	} else if MayHaveActed(err) {
+		s.marker = newMarker()
+	}
+	return made, err
+}
+
+// newMarker holds the time, by which a policy tells a sandbox from its forks.
+func newMarker() string { return uuid.Must(uuid.NewV7()).String() }
+
+func isIdempotencyMismatch(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Code == "idempotency_request_mismatch"
+}
+
+func (s *sandboxCreate) post(ctx context.Context, marker string) (Connection, error) {
+	spec := s.spec
+	spec.Metadata = map[string]string{CreateIDKey: marker}
+	maps.Copy(spec.Metadata, s.spec.Metadata)
+	return s.api.postSandbox(ctx, spec, s.idempotencyKey)
+}
+
+// find returns a sandbox that one of the attempts started.
+func (s *sandboxCreate) find(ctx context.Context) (Connection, bool, error) {
+	for _, marker := range s.spares.markers() {
+		ids, err := s.api.markedSandboxes(ctx, marker)
+		if err != nil {
+			return Connection{}, false, err
+		}
+		if len(ids) == 0 {
+			continue
+		}
+		id := ids[len(ids)-1] // the oldest, since any other is a fork of it
+		s.spares.keep(id, marker)
+		// Only connect returns the traffic token.
+		var connection Connection
+		connection, s.connectErr = s.api.Connect(ctx, id, s.spec.TimeoutSeconds)
+		connection.SandboxID = id
+		return connection, true, nil
+	}
+	return Connection{}, false, nil
+}
+
+func (c *Client) markedSandboxes(ctx context.Context, marker string) ([]string, error) {
+	found, err := Collect(c.Sandboxes(ctx, SandboxFilter{Metadata: map[string]string{CreateIDKey: marker}}), 0)
+	return idsWhere(found, func(ListedSandbox) bool { return true }), err
+}
+
+func (c *Client) postSandbox(ctx context.Context, spec NewSandbox, idempotencyKey string) (Connection, error) {
 	type legacySandbox struct {
 		NewSandbox
 		Secure bool `json:"secure"`
@@ -114,17 +177,6 @@ func (c *Client) postSandbox(ctx context.Context, spec NewSandbox, createID stri
 	}
 	current := legacy
 	current.path, current.body = "/v2/sandboxes", spec
-	current.header = http.Header{"Idempotency-Key": {createID}}
+	current.header = http.Header{"Idempotency-Key": {idempotencyKey}}
 	return c.eitherGeneration(ctx, current, legacy)
-}
-
-// killTwins ends a sandbox from a try that outlasted our search for it.
-func (c *Client) killTwins(ctx context.Context, marker SandboxFilter, keep string) error {
-	found, err := Collect(c.Sandboxes(ctx, marker), 0)
-	for _, twin := range found {
-		if twin.ID != keep {
-			err = errors.Join(err, c.Kill(ctx, twin.ID))
-		}
-	}
-	return err
 }

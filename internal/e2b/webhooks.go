@@ -2,7 +2,8 @@ package e2b
 
 import (
 	"context"
-	"errors"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -22,9 +23,9 @@ type WebhookSettings struct {
 	Enabled bool     `json:"enabled"`
 }
 
-func (s WebhookSettings) describe(w Webhook) bool {
-	sorted := func(events []string) []string { return slices.Sorted(slices.Values(events)) }
-	return w.Name == s.Name && w.URL == s.URL && w.Enabled == s.Enabled && slices.Equal(sorted(w.Events), sorted(s.Events))
+// digest is the same for equal settings. It stands in for a marker, since a webhook has no metadata.
+func (s WebhookSettings) digest() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %t %q", s.Name, s.URL, s.Enabled, slices.Sorted(slices.Values(s.Events)))))
 }
 
 // Webhook is what E2B says of a webhook, which never includes its signing secret.
@@ -68,39 +69,35 @@ func (c *Client) CheckWebhookName(ctx context.Context, name string) error {
 	return err
 }
 
-// CreateWebhook makes exactly one webhook, or gives an ExistsError.
-// With an error, an ID that is not empty names a webhook that exists all the same.
-func (c *Client) CreateWebhook(ctx context.Context, settings WebhookSettings, secret string) (Webhook, error) {
-	defer c.TakeTurn("webhook " + settings.Name)()
-	if err := c.CheckWebhookName(ctx, settings.Name); err != nil {
-		return Webhook{}, err
-	}
-	unclear := false
-	made, err := createNamed(ctx, c, named[Webhook]{
-		kind: "webhook", name: settings.Name, isOurs: settings.describe,
-		create: call{method: http.MethodPost, path: "/events/webhooks", body: signedWebhook{settings, secret}, secrets: []string{secret, settings.URL}},
-		lookUp: func(ctx context.Context, name string) (Webhook, error) {
-			unclear = true
-			return c.FindWebhook(ctx, name)
-		},
-	})
-	if err != nil || !unclear {
-		return made, err
-	}
-	return made, c.deleteTwinWebhooks(ctx, settings, made.ID)
+// CreatedWebhook is a new webhook, with what is left of the attempts that got no answer.
+type CreatedWebhook struct {
+	Webhook
+	Spares Spares
 }
 
-// deleteTwinWebhooks undoes a try that outlasted our search for it. They would all get the same deliveries.
-func (c *Client) deleteTwinWebhooks(ctx context.Context, settings WebhookSettings, keepID string) error {
-	ctx, cancel := WithGrace(ctx)
-	defer cancel()
-	webhooks, err := c.webhooks(ctx)
-	for _, twin := range webhooks {
-		if twin.ID != keepID && settings.describe(twin) {
-			err = errors.Join(err, c.DeleteWebhook(ctx, twin.ID))
-		}
+// CreateWebhook makes one webhook, or gives an ExistsError.
+func (c *Client) CreateWebhook(ctx context.Context, settings WebhookSettings, secret string) (CreatedWebhook, error) {
+	defer c.TakeTurn("webhook " + settings.Name)()
+	if err := c.CheckWebhookName(ctx, settings.Name); err != nil {
+		return CreatedWebhook{}, err
 	}
-	return err
+	spares, marker := Spares{Kind: SpareWebhook}, settings.digest()
+	made, err := createNamed(ctx, c, named[Webhook]{
+		kind: "webhook", name: settings.Name, lookUp: c.FindWebhook,
+		create:    call{method: http.MethodPost, path: "/events/webhooks", body: signedWebhook{settings, secret}, secrets: []string{secret, settings.URL}},
+		isOurs:    func(found Webhook) bool { return found.digest() == marker },
+		onAttempt: func(err error) { spares.record(marker, c.Now(), err) },
+	})
+	if err != nil {
+		return CreatedWebhook{Spares: c.AwaitSpares(ctx, spares)}, err
+	}
+	spares.keep(made.ID, marker)
+	return CreatedWebhook{made, c.RemoveSpares(ctx, spares)}, nil
+}
+
+func (c *Client) markedWebhooks(ctx context.Context, digest string, madeBefore time.Time) ([]string, error) {
+	webhooks, err := c.webhooks(ctx)
+	return idsWhere(webhooks, func(w Webhook) bool { return w.digest() == digest && w.CreatedAt.Before(madeBefore) }), err
 }
 
 // UpdateWebhook writes the settings, and the signing secret unless it is empty.

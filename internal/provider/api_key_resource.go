@@ -57,24 +57,27 @@ func (*apiKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 	}
 }
 
-func (r *apiKeyResource) ModifyPlan(_ context.Context, _ resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+func (r *apiKeyResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if r.api != nil && !r.api.HasAdminToken() {
 		resp.Diagnostics.Append(failure("e2b_api_key needs an admin token", errNoAdminToken))
 	}
+	updateForSpares(ctx, req, resp)
 }
 
 func (r *apiKeyResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	applyCreate(ctx, &r.resourceBase, req, resp, func(plan *apiKeyModel) error {
 		key, err := r.api.CreateAPIKey(ctx, plan.Name.ValueString())
 		if key.Key == "" {
+			reportSpares(key.Spares, &resp.Diagnostics)
 			return err
 		}
+		rememberSpares(ctx, key.Spares, resp)
 		if err != nil {
-			resp.Diagnostics.Append(asWarning(failure("The API key was made, but not tidied up", err),
+			resp.Diagnostics.Append(asWarning(failure("The API key was made, but not named", err),
 				"The key works and is in state. If it lacks its name, the next apply sets it."))
 		}
 		plan.Key = types.StringValue(key.Key)
-		plan.observe(key, r.api.TeamID())
+		plan.observe(key.APIKey, r.api.TeamID())
 		return nil
 	})
 }
@@ -101,6 +104,7 @@ func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, res
 		if elsewhere := r.checkTeam(*state); elsewhere != nil && errors.Is(err, e2b.ErrNotFound) {
 			return elsewhere
 		}
+		r.findSpares(ctx, err, resp)
 		state.Name = types.StringValue(key.Name)
 		state.observe(key, r.api.TeamID())
 		return err
@@ -108,7 +112,9 @@ func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, res
 }
 
 func (r *apiKeyResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *apiKeyModel, _ apiKeyModel) error {
+	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *apiKeyModel, prior apiKeyModel) error {
+		r.removeSpares(ctx, resp)
+		plan.CreatedAt = prior.CreatedAt
 		return r.api.RenameAPIKey(ctx, plan.ID.ValueString(), plan.Name.ValueString())
 	})
 }
@@ -116,6 +122,9 @@ func (r *apiKeyResource) Update(ctx context.Context, req resource.UpdateRequest,
 func (r *apiKeyResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	applyDelete(ctx, &r.resourceBase, req, resp, func(state apiKeyModel) error {
 		if err := r.checkTeam(state); err != nil {
+			return err
+		}
+		if err := r.awaitSpares(ctx, req, &resp.Diagnostics); err != nil {
 			return err
 		}
 		return r.api.DeleteAPIKey(ctx, state.ID.ValueString())

@@ -26,19 +26,23 @@ func (r *sandboxResource) Create(ctx context.Context, req resource.CreateRequest
 	ctx, cancel := sandboxTimeLimit.bound(ctx, plan.Timeouts.Create)
 	defer cancel()
 
-	if err := r.start(ctx, &plan, config, wantedRules(ctx, config.Network, &resp.Diagnostics)); err != nil {
+	spares, err := r.start(ctx, &plan, config, wantedRules(ctx, config.Network, &resp.Diagnostics))
+	if err != nil {
 		resp.Diagnostics.Append(sandboxFailure("Cannot start a sandbox from "+plan.Template.String(), err))
 		if id := plan.ID.ValueString(); id == "" || r.api.Discard(ctx, id) == nil {
+			reportSpares(r.api.AwaitSpares(ctx, spares), &resp.Diagnostics)
 			return
 		}
 	}
+	rememberSpares(ctx, spares, resp)
 	plan.State = configuredOr(plan.DesiredState, plan.State)
 	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
 }
 
 // start fills the plan in from the new sandbox. When it fails, an ID that is not empty names one that exists.
-func (r *sandboxResource) start(ctx context.Context, plan *sandboxModel, config sandboxModel, network networkRules) error {
-	connection, err := r.api.CreateSandbox(ctx, plan.spec(config, network))
+func (r *sandboxResource) start(ctx context.Context, plan *sandboxModel, config sandboxModel, network networkRules) (e2b.Spares, error) {
+	created, err := r.api.CreateSandbox(ctx, plan.spec(config, network))
+	connection := created.Connection
 	sandbox := e2b.Sandbox{ListedSandbox: e2b.ListedSandbox{ID: connection.SandboxID}}
 	if err == nil {
 		err = r.prepare(ctx, connection, config, network, &sandbox)
@@ -47,7 +51,7 @@ func (r *sandboxResource) start(ctx context.Context, plan *sandboxModel, config 
 	sandbox.Domain = cmp.Or(sandbox.Domain, connection.Domain)
 	plan.observe(sandbox, r.api.Endpoints())
 	plan.TrafficAccessToken = stringOrNull(connection.TrafficAccessToken)
-	return err
+	return created.Spares, err
 }
 
 // prepare takes a new sandbox to its configuration, keeping in latest the last read of it.

@@ -65,6 +65,7 @@ func (m ephemeralSandboxModel) managed() sandboxModel {
 type sandboxLease struct {
 	SandboxID string
 	Seconds   int64
+	Spares    *e2b.Spares
 }
 
 const openLease note[sandboxLease] = "lease"
@@ -109,9 +110,12 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	defer cancel()
 
 	model := config.managed()
+	spares, err := e.managed().start(ctx, &model, model, wantedRules(ctx, config.Network, diags))
 	// An interrupted run has no more use for it.
-	err := cmp.Or(e.managed().start(ctx, &model, model, wantedRules(ctx, config.Network, diags)), ctx.Err())
-	lease := sandboxLease{model.ID.ValueString(), model.TimeoutSeconds.ValueInt64()}
+	err = cmp.Or(err, ctx.Err())
+	warnOfRemoval(spares, diags)
+	spares.Removed = nil
+	lease := sandboxLease{model.ID.ValueString(), model.TimeoutSeconds.ValueInt64(), &spares}
 	if e2b.HasStatus(err, http.StatusNotFound, "template") || e2b.HasStatus(err, http.StatusBadRequest, "mounts") {
 		err = fmt.Errorf("%w\n\n%s", err, opensEarly)
 	}
@@ -152,6 +156,9 @@ func (e *ephemeralSandbox) Close(ctx context.Context, req ephemeral.CloseRequest
 }
 
 func (e *ephemeralSandbox) end(ctx context.Context, lease sandboxLease, diags *diag.Diagnostics) {
+	if lease.Spares != nil {
+		defer func() { reportSpares(e.api.AwaitSpares(ctx, *lease.Spares), diags) }()
+	}
 	if lease.SandboxID == "" {
 		return
 	}

@@ -69,7 +69,8 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 				"also under ignore_changes, and they replace any that someone else has set since.")
 	}
 	misplaced := !plan.DesiredState.IsNull() && !plan.DesiredState.Equal(prior.State)
-	if misplaced || unconfirmed || plan.State.IsUnknown() {
+	hasSpare := planSpareRemoval(ctx, req, diags)
+	if misplaced || hasSpare || unconfirmed || plan.State.IsUnknown() {
 		plan.sandboxRun = sandboxRun{configuredOr(plan.DesiredState, types.StringUnknown()), types.StringUnknown(), types.StringUnknown()}
 		diags.Append(resp.Plan.Set(ctx, &plan)...)
 	}

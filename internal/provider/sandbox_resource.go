@@ -48,6 +48,7 @@ func (r *sandboxResource) Read(ctx context.Context, req resource.ReadRequest, re
 			read = r.api.SandboxWithMounts
 		}
 		sandbox, err := read(ctx, state.ID.ValueString())
+		r.findSpares(ctx, err, resp)
 		if err != nil {
 			return err
 		}
@@ -69,7 +70,11 @@ func (r *sandboxResource) Delete(ctx context.Context, req resource.DeleteRequest
 	}
 	ctx, cancel := sandboxTimeLimit.bound(ctx, state.Timeouts.Delete)
 	defer cancel()
-	if err := r.api.Kill(ctx, state.ID.ValueString()); err != nil {
+	err := r.awaitSpares(ctx, req, &resp.Diagnostics)
+	if err == nil {
+		err = r.api.Kill(ctx, state.ID.ValueString())
+	}
+	if err != nil {
 		resp.Diagnostics.Append(failure("Cannot kill sandbox "+state.ID.ValueString(), err))
 	}
 }

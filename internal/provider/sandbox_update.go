@@ -52,6 +52,7 @@ func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest
 	u.files = map[string]string{}
 	maps.Copy(u.files, stringMapOf(u.prior.Files))
 
+	r.removeSpares(ctx, resp)
 	sandbox, err := u.apply(ctx)
 	diags.Append(egressUnconfirmed.set(ctx, resp.Private, u.unconfirmed)...)
 	if err != nil {

@@ -32,6 +32,11 @@ func newTemplateResource() resource.Resource { return &templateResource{resource
 
 func (r *templateResource) builder() builder.Builder { return builder.Builder{API: r.api} }
 
+// releaser is builder for the calls that may run verify, whose warnings go to diags.
+func (r *templateResource) releaser(diags *diag.Diagnostics) builder.Builder {
+	return builder.Builder{API: r.api, OnSpares: func(spares e2b.Spares) { reportSpares(spares, diags) }}
+}
+
 // Create saves no state when it fails: a tainted template would be destroyed with a build that may be fine.
 func (r *templateResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan templateModel
@@ -45,7 +50,7 @@ func (r *templateResource) Create(ctx context.Context, req resource.CreateReques
 	if !ok {
 		return
 	}
-	outcome, err := r.builder().Create(ctx, job, plan.release(templateModel{}))
+	outcome, err := r.releaser(&resp.Diagnostics).Create(ctx, job, plan.release(templateModel{}))
 	if err != nil {
 		resp.Diagnostics.Append(templateFailure("Cannot create template "+plan.Name.String(), err))
 		return
@@ -71,9 +76,9 @@ func (r *templateResource) Update(ctx context.Context, req resource.UpdateReques
 			return
 		}
 		job.SkipCache = !maps.Equal(job.Content.Triggers, stringMapOf(prior.RebuildTriggers))
-		outcome, err = r.builder().Rebuild(ctx, id, job, plan.release(prior))
+		outcome, err = r.releaser(&resp.Diagnostics).Rebuild(ctx, id, job, plan.release(prior))
 	} else {
-		outcome, err = r.builder().Release(ctx, e2b.BuildRef{TemplateID: id, BuildID: plan.BuildID.ValueString()}, plan.release(prior))
+		outcome, err = r.releaser(&resp.Diagnostics).Release(ctx, e2b.BuildRef{TemplateID: id, BuildID: plan.BuildID.ValueString()}, plan.release(prior))
 	}
 	if err != nil {
 		resp.Diagnostics.Append(templateFailure("Cannot update template "+plan.Name.String(), err))

@@ -93,6 +93,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 
 func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	r.foreseeName(ctx, req, resp, (*e2b.Client).CheckWebhookName)
+	updateForSpares(ctx, req, resp)
 }
 
 func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -102,13 +103,11 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 			return err
 		}
 		webhook, err := r.api.CreateWebhook(ctx, plan.settings(), secret)
-		if webhook.ID == "" {
+		if err != nil {
+			reportSpares(webhook.Spares, &resp.Diagnostics)
 			return err
 		}
-		if err != nil {
-			resp.Diagnostics.Append(asWarning(failure("The webhook was made, but not tidied up", err),
-				"A try whose reply was lost may have left a second webhook of this name. Delete it, or events arrive twice."))
-		}
+		rememberSpares(ctx, webhook.Spares, resp)
 		plan.ID, plan.CreatedAt = types.StringValue(webhook.ID), timestamp(webhook.CreatedAt)
 		return nil
 	})
@@ -117,6 +116,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	refresh(ctx, &r.resourceBase, req, resp, func(state *webhookModel) error {
 		webhook, err := r.api.Webhook(ctx, state.ID.ValueString())
+		r.findSpares(ctx, err, resp)
 		state.Name, state.URL, state.Events = types.StringValue(webhook.Name), types.StringValue(webhook.URL), stringSet(webhook.Events)
 		state.Enabled, state.CreatedAt = types.BoolValue(webhook.Enabled), timestamp(webhook.CreatedAt)
 		return err
@@ -125,6 +125,12 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 
 func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	applyUpdate(ctx, &r.resourceBase, req, resp, func(plan *webhookModel, prior webhookModel) (err error) {
+		r.removeSpares(ctx, resp)
+		if !plan.Name.Equal(prior.Name) {
+			// The old name becomes free, so a webhook that has it later may be someone else's.
+			resp.Diagnostics.Append(pendingSpares.set(ctx, resp.Private, nil)...)
+		}
+		plan.CreatedAt = prior.CreatedAt
 		secret := ""
 		if !plan.SecretVersion.Equal(prior.SecretVersion) {
 			if secret, err = writeOnlyString(ctx, req.Config, "signature_secret_wo"); err != nil {
@@ -137,6 +143,9 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 
 func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	applyDelete(ctx, &r.resourceBase, req, resp, func(state webhookModel) error {
+		if err := r.awaitSpares(ctx, req, &resp.Diagnostics); err != nil {
+			return err
+		}
 		return r.api.DeleteWebhook(ctx, state.ID.ValueString())
 	})
 }
