@@ -58,11 +58,9 @@ func (c *Client) exchange(ctx context.Context, call call) (reply, error) {
 		return reply{}, err
 	}
 	var got reply
-	sender := c.PlainHTTP()
-	sender.Timeout = attemptTimeout
 	started := time.Now()
 
-	err = c.sendWithRetries(sender, req, call.unrepeatable, func(resp *http.Response) error {
+	err = c.Send(Request{Request: req, Retryable: call.retryable}, func(resp *http.Response) error {
 		c.readClock(resp.Header)
 		body, err := readBounded(resp.Body)
 		tflog.Debug(ctx, "E2B API call", map[string]any{
@@ -78,6 +76,10 @@ func (c *Client) exchange(ctx context.Context, call call) (reply, error) {
 		return nil
 	})
 	return got, err
+}
+
+func (call call) retryable(err error) bool {
+	return IsTransient(err) && (!call.unrepeatable || !MayHaveActed(err))
 }
 
 func (c *Client) newRequest(ctx context.Context, call call) (*retryablehttp.Request, error) {
@@ -116,7 +118,7 @@ func (c *Client) newRequest(ctx context.Context, call call) (*retryablehttp.Requ
 
 func readBounded(body io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(body, maxReplyBytes+1))
-	if len(data) > maxReplyBytes || len(data) > 0 && errors.Is(err, context.DeadlineExceeded) {
+	if len(data) > maxReplyBytes {
 		return nil, errEndlessReply
 	}
 	return data, err

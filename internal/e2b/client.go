@@ -18,9 +18,6 @@ import (
 // DefaultMaxRetries rides out an outage of about a minute.
 const DefaultMaxRetries = 12
 
-// attemptTimeout is above the 70 s that E2B allows itself to start a sandbox.
-const attemptTimeout = 90 * time.Second
-
 // ErrBadCACert means that Config.CACertPEM holds no certificate.
 var ErrBadCACert = errors.New("no PEM certificate found")
 
@@ -37,6 +34,8 @@ type Config struct {
 	CACertPEM  string
 	MaxRetries int
 	UserAgent  string
+	// StallLimit is for tests, which cannot wait for the default.
+	StallLimit time.Duration
 }
 
 // Client is safe for concurrent use.
@@ -46,6 +45,8 @@ type Client struct {
 
 	// lacksV2Sandboxes is learnt from the first v2 call that the server does not know.
 	lacksV2Sandboxes atomic.Bool
+	// hungReads has the URL of each read that lately used up its time.
+	hungReads sync.Map
 	// turns has a mutex for each object given to TakeTurn.
 	turns sync.Map
 	clock atomic.Pointer[clockReading]
@@ -55,7 +56,8 @@ type Client struct {
 func New(config Config) (*Client, error) {
 	transport := cleanhttp.DefaultPooledTransport()
 	transport.MaxIdleConnsPerHost = 64
-	transport.ResponseHeaderTimeout = attemptTimeout
+	// Requests share an HTTP/2 connection, so a retry would use a dead one again unless a ping closed it.
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 75 * time.Second}
 	transport.WriteBufferSize = 64 << 10
 
 	if config.CACertPEM != "" {
@@ -88,12 +90,6 @@ func (c *Client) TakeTurn(object string) (done func()) {
 	turn, _ := stored.(*sync.Mutex)
 	turn.Lock()
 	return turn.Unlock
-}
-
-// PlainHTTP returns a client with the same trust and proxy settings, but with
-// no credentials, retries or redirects.
-func (c *Client) PlainHTTP() *http.Client {
-	return &http.Client{Transport: c.transport, CheckRedirect: refuseRedirect}
 }
 
 // Go would forward X-API-Key to whichever host a redirect names.

@@ -28,12 +28,24 @@ func WithoutRetries(ctx context.Context) context.Context {
 	return context.WithValue(ctx, onceKey{}, true)
 }
 
-// sendWithRetries sends req until read accepts a reply, or the failure is not worth another try.
-func (c *Client) sendWithRetries(sender *http.Client, req *retryablehttp.Request, unrepeatable bool, read func(*http.Response) error) error {
+// Request is a request to the API, the file store or a sandbox's agent, with the rules for sending it.
+type Request struct {
+	*retryablehttp.Request
+	// Retryable reports whether a failure is worth another try, and whether that is safe.
+	Retryable func(error) bool
+	// Streams lets a try take any time, as long as it keeps moving.
+	Streams bool
+}
+
+// Send sends req until read accepts a reply, or the failure is not worth another try.
+// It adds no credentials, follows no redirect, and gives up a try that stalls.
+func (c *Client) Send(req Request, read func(*http.Response) error) error {
 	var failure error
 	_, once := req.Context().Value(onceKey{}).(bool)
+	guard := c.guardFor(req)
+	defer c.rememberHungRead(req, guard)
 	retrier := retryablehttp.Client{
-		HTTPClient:   sender,
+		HTTPClient:   &http.Client{Transport: guard, CheckRedirect: refuseRedirect},
 		RetryMax:     c.config.MaxRetries,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
@@ -42,7 +54,8 @@ func (c *Client) sendWithRetries(sender *http.Client, req *retryablehttp.Request
 			} else {
 				failure = read(resp)
 			}
-			return !once && ctx.Err() == nil && IsTransient(failure) && (!unrepeatable || !MayHaveActed(failure)), nil
+			hasTime := guard.endTry(failure)
+			return failure != nil && hasTime && !once && ctx.Err() == nil && req.Retryable(failure), nil
 		},
 		Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
 			wait := delayAfter(failure, attempt)
@@ -50,7 +63,7 @@ func (c *Client) sendWithRetries(sender *http.Client, req *retryablehttp.Request
 			return wait
 		},
 	}
-	if resp, _ := retrier.Do(req); resp != nil {
+	if resp, _ := retrier.Do(req.Request); resp != nil {
 		resp.Body.Close()
 	}
 	return withCancellation(req.Context(), failure)

@@ -16,6 +16,8 @@ type UploadSlot struct {
 	Present bool              `json:"present"`
 	URL     string            `json:"url"` // signed: never log it
 	Headers map[string]string `json:"headers"`
+
+	templateID, filesHash string
 }
 
 // StoreError is a failure of the file store, which is not E2B's API and gets no credentials.
@@ -25,11 +27,35 @@ func (e *StoreError) Unwrap() error { return e.error }
 
 // UploadSlot looks up the archive with the given hash.
 func (c *Client) UploadSlot(ctx context.Context, templateID, filesHash string) (UploadSlot, error) {
-	return fetch[UploadSlot](ctx, c, call{method: http.MethodGet, path: route("/templates/%s/files/%s", templateID, filesHash)})
+	slot, err := fetch[UploadSlot](ctx, c, call{method: http.MethodGet, path: route("/templates/%s/files/%s", templateID, filesHash)})
+	slot.templateID, slot.filesHash = templateID, filesHash
+	return slot, err
 }
 
+// maxUploadURLs is how many signed URLs one archive is tried with.
+const maxUploadURLs = 3
+
 // Upload puts an archive into its slot, without credentials. A retry sends all of it again.
+// The URL may expire while the archive is packed or sent, so a refusal gets a new one.
 func (c *Client) Upload(ctx context.Context, slot UploadSlot, archive io.ReaderAt, size int64) error {
+	for urls := 1; ; urls++ {
+		err := c.put(ctx, slot, archive, size)
+		if urls == maxUploadURLs || !mayHaveExpired(err) {
+			return err
+		}
+		if slot, err = c.UploadSlot(ctx, slot.templateID, slot.filesHash); err != nil || slot.Present {
+			return err
+		}
+	}
+}
+
+// mayHaveExpired accepts any lasting 4xx, since each kind of store has its own status and words for an expired URL.
+func mayHaveExpired(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Status/100 == 4 && !refusal.isTransient()
+}
+
+func (c *Client) put(ctx context.Context, slot UploadSlot, archive io.ReaderAt, size int64) error {
 	open := func() (io.Reader, error) { return io.NewSectionReader(archive, 0, size), nil }
 	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPut, slot.URL, retryablehttp.ReaderFunc(open))
 	if err != nil || req.URL.Host == "" {
@@ -43,7 +69,7 @@ func (c *Client) Upload(ctx context.Context, slot UploadSlot, archive io.ReaderA
 		}
 	}
 
-	err = c.sendWithRetries(c.PlainHTTP(), req, false, func(resp *http.Response) error {
+	err = c.Send(Request{Request: req, Retryable: IsTransient, Streams: true}, func(resp *http.Response) error {
 		if resp.StatusCode/100 == 2 {
 			return nil
 		}

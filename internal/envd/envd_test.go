@@ -26,8 +26,8 @@ func TestACommandIsSentAgainOnlyIfItCannotHaveStarted(t *testing.T) {
 		err   string
 	}{
 		"rate limit":      {simulator.Fault{Reply: reply(http.StatusTooManyRequests, "slow down")}, 2, ""},
-		"agent not up":    {simulator.Fault{Reply: reply(http.StatusBadGateway, "The sandbox is running but port is not open")}, 2, ""},
-		"agent never up":  {simulator.Fault{Times: simulator.Always, Reply: reply(http.StatusBadGateway, "port is not open")}, 3, "port is not open"},
+		"proxy failure":   {simulator.Fault{ActFirst: true, Reply: simulator.PortNotOpen()}, 1, "may have started"},
+		"cut stream":      {simulator.Fault{CutReply: true}, 1, "may or may not have finished"},
 		"gateway failure": {simulator.Fault{ActFirst: true, Reply: reply(http.StatusServiceUnavailable, "down")}, 1, "may have started"},
 		"lost reply":      {simulator.Fault{LoseReply: true}, 1, "may have started"},
 		"dropped":         {simulator.Fault{Drop: true}, 1, "may have started"},
@@ -39,6 +39,7 @@ func TestACommandIsSentAgainOnlyIfItCannotHaveStarted(t *testing.T) {
 			s := simulateRunning(t)
 			// A warm connection is what net/http would resend on.
 			endsWith(t, s.agent().WriteFile(t.Context(), "/tmp/a", ""), "")
+			c.fault.Route = simulator.RouteEnvdStart
 			s.Inject(c.fault)
 			endsWith(t, s.agent().Run(t.Context(), envd.Command{Script: "job"}), c.err)
 			tftest.Equal(t, "times sent", len(s.Requests(simulator.RouteEnvdStart)), c.sent)
@@ -54,6 +55,8 @@ func TestAWriteIsRepeatedUnlessThatCannotHelp(t *testing.T) {
 	}{
 		"outage":       {simulator.Fault{Reply: simulator.ErrorReply(http.StatusServiceUnavailable, "down")}, 2, ""},
 		"lost reply":   {simulator.Fault{LoseReply: true}, 2, ""},
+		"half a reply": {simulator.Fault{CutReply: true}, 2, ""},
+		"agent not up": {simulator.Fault{Reply: simulator.PortNotOpen()}, 2, ""},
 		"full disk":    {simulator.Fault{Reply: simulator.ErrorReply(http.StatusInsufficientStorage, "no space")}, 1, "no space"},
 		"sign-in page": {simulator.Fault{Reply: &simulator.Reply{Status: http.StatusOK, Body: "<html>"}}, 1, e2b.ErrNotE2B.Error()},
 	} {
@@ -74,7 +77,7 @@ func TestTheAgentGetsItsTokenAndNeverTheAPIKey(t *testing.T) {
 	endsWith(t, envd.Of(s.api, e2b.Connection{SandboxID: s.id}).Run(t.Context(), envd.Command{}), "401")
 
 	token := s.sandbox().EnvdAccessToken
-	s.Inject(simulator.Fault{Reply: simulator.ErrorReply(http.StatusUnauthorized, "bad token "+token)})
+	s.Inject(simulator.Fault{Route: simulator.RouteEnvdStart, Reply: simulator.ErrorReply(http.StatusUnauthorized, "bad token "+token)})
 	endsWith(t, s.agent().Run(t.Context(), envd.Command{}), "bad token [redacted]")
 	tftest.Equal(t, "API key sent", strings.Contains(fmt.Sprint(s.Requests()), simulator.APIKey), false)
 }
@@ -85,8 +88,8 @@ func TestAnOldAgentIsToldTheUser(t *testing.T) {
 		s.ResetRequests()
 		agent := envd.Of(s.api, e2b.Connection{SandboxID: s.id, EnvdAccessToken: s.sandbox().EnvdAccessToken, EnvdVersion: version})
 		endsWith(t, errors.Join(agent.Run(t.Context(), envd.Command{}), agent.WriteFile(t.Context(), "/tmp/a", "")), "")
-		commandUser, _, _ := (&http.Request{Header: s.Requests()[0].Header}).BasicAuth()
-		tftest.Equal(t, "users for agent "+version, []string{commandUser, s.Requests()[1].Query.Get("username")}, []string{want, want})
+		commandUser, _, _ := (&http.Request{Header: s.Requests(simulator.RouteEnvdStart)[0].Header}).BasicAuth()
+		tftest.Equal(t, "users for agent "+version, []string{commandUser, s.Requests(simulator.RouteEnvdWriteFile)[0].Query.Get("username")}, []string{want, want})
 	}
 }
 
@@ -97,7 +100,7 @@ func TestACommandThatIsCutOffShowsItsOutput(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	err := s.agent().Run(ctx, envd.Command{OnLine: func(string) { cancel() }})
 	endsWith(t, err, "context canceled\n\nLast lines of its output:\n  working")
-	limit, _ := strconv.Atoi(s.Requests()[0].Header.Get("Connect-Timeout-Ms"))
+	limit, _ := strconv.Atoi(s.Requests(simulator.RouteEnvdStart)[0].Header.Get("Connect-Timeout-Ms"))
 	tftest.Equal(t, "the agent is told the deadline", 0 < limit && limit <= 60_000, true)
 
 	err = s.agent().Run(t.Context(), envd.Command{OnLine: func(string) { s.Call("DELETE", "/sandboxes/"+s.id, "") }})

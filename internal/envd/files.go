@@ -3,6 +3,7 @@ package envd
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -34,15 +35,17 @@ func (a Agent) WriteFile(ctx context.Context, path, content string) error {
 	if user := a.user(""); user != "" {
 		query.Set("username", user)
 	}
-	return a.api.Retry(ctx, isTransient, func() error {
-		header := http.Header{"Content-Type": {form.FormDataContentType()}}
-		resp, err := a.post(ctx, "/files?"+query.Encode(), header, bytes.NewReader(body.Bytes()))
+	write := call{
+		method: http.MethodPost, pathAndQuery: "/files?" + query.Encode(),
+		header: http.Header{"Content-Type": {form.FormDataContentType()}}, body: body.Bytes(), retryable: isTransient,
+	}
+	return a.send(ctx, write, func(resp *http.Response) error {
+		listing, err := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
 		if err != nil {
-			return err
+			return e2b.NewConnectionError(resp.Request.URL, err)
 		}
-		defer resp.Body.Close()
 		// The agent lists what it wrote. A proxy's sign-in page is a 200 too.
-		if start, _ := io.ReadAll(io.LimitReader(resp.Body, 1)); string(start) != "[" {
+		if !bytes.HasPrefix(listing, []byte("[")) {
 			return fmt.Errorf("writing a file: %w", e2b.ErrNotE2B)
 		}
 		return nil
@@ -54,5 +57,7 @@ func (a Agent) RemoveFiles(ctx context.Context, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return a.Run(ctx, Command{Script: "rm -f -- " + shell.Join(paths), User: "root"})
+	// Unlike a user's command, this one leaves no background job and is safe to repeat.
+	script := "rm -f -- " + shell.Join(paths)
+	return a.start(ctx, script, Command{User: "root"}, func(err error) bool { return isTransient(err) || errors.Is(err, errLost) })
 }

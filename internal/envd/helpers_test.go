@@ -21,10 +21,13 @@ func clientOf(t *testing.T, url string, retries int) *e2b.Client {
 	return api
 }
 
-// agentBehind is an agent whose every reply comes from the handler.
+// agentBehind is an agent whose every reply comes from the handler, but for the health check.
 func agentBehind(t *testing.T, handler http.HandlerFunc) envd.Agent {
 	t.Helper()
-	server := httptest.NewServer(handler)
+	routes := http.NewServeMux()
+	routes.Handle("/", handler)
+	routes.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
 	return envd.Of(clientOf(t, server.URL, 2), e2b.Connection{SandboxID: "iabc", EnvdVersion: "0.5.0"})
 }

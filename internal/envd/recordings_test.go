@@ -1,11 +1,11 @@
 package envd_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -48,7 +48,7 @@ func TestRecordedCommands(t *testing.T) {
 	}
 }
 
-// sentAsRecorded allows for one difference: the recording's bash was no login shell.
+// sentAsRecorded allows for two differences: the recording's bash was no login shell, and had no relay on its first line.
 func sentAsRecorded(t *testing.T, got *http.Request, want reference.Request) {
 	tftest.Equal(t, "path", got.URL.Path, want.Path)
 	for _, name := range []string{"Content-Type", "Connect-Protocol-Version", "Authorization"} {
@@ -56,7 +56,7 @@ func sentAsRecorded(t *testing.T, got *http.Request, want reference.Request) {
 	}
 	body, _ := io.ReadAll(got.Body)
 	var sent, wanted any
-	endsWith(t, json.Unmarshal(bytes.Replace(body[5:], []byte(`"-l",`), nil, 1), &sent), "")
+	endsWith(t, json.Unmarshal(regexp.MustCompile(`"-l","-c",".*?\\n`).ReplaceAll(body[5:], []byte(`"-c","`)), &sent), "")
 	endsWith(t, json.Unmarshal(want.Frames[0].JSON, &wanted), "")
 	tftest.Equal(t, "request", sent, wanted)
 }

@@ -1,7 +1,6 @@
 package envd
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -43,48 +42,56 @@ func lastLines(output string) string {
 	return "\n\nLast lines of its output:\n" + output
 }
 
-// Run runs a command to its end, at most once: it is sent again only when it certainly did not start.
-// The context's deadline kills the process; an interrupt only stops the wait for it.
+// errLost is a command whose stream broke off or stalled.
+var errLost = errors.New("lost the command before its end, so it may or may not have finished")
+
+// Run runs a command until its shell ends, at most once: it is sent again only when it certainly did not start.
+// The context's deadline kills the shell, but not its children; an interrupt only stops the wait for it.
 func (a Agent) Run(ctx context.Context, command Command) error {
+	if err := a.waitUntilListening(ctx); err != nil {
+		return fmt.Errorf("the command was not sent: %w", err)
+	}
+	err := a.start(ctx, withOutputRelay(shell.WithPath(command.Env, command.Script)), command, certainlyNotStarted)
+	if mayHaveStarted(err) {
+		return fmt.Errorf("the command may have started, so it was not sent again: %w", err)
+	}
+	return err
+}
+
+// start runs script with the command's settings, and follows it to its end.
+func (a Agent) start(ctx context.Context, script string, command Command, retryable func(error) bool) error {
 	a = a.hiding(command.requestSecrets()...)
 	request, err := encodeFrame(startRequest{Process: process{
-		Cmd: "/bin/bash", Args: []string{"-l", "-c", shell.WithPath(command.Env, command.Script)}, Envs: command.Env, Cwd: command.Workdir,
+		Cmd: "/bin/bash", Args: []string{"-l", "-c", script}, Envs: command.Env, Cwd: command.Workdir,
 	}})
 	if err != nil {
 		return err
 	}
-	return a.api.Retry(ctx, certainlyNotStarted, func() error {
-		resp, err := a.post(ctx, "/process.Process/Start", a.startHeader(ctx, command), bytes.NewReader(request))
-		if err != nil && mayHaveStarted(err) {
-			return fmt.Errorf("the command may have started, so it was not sent again: %w", err)
-		}
-		if err != nil {
-			return err
-		}
-		defer resp.Body.Close()
-		return a.follow(resp.Body, command)
-	})
+	start := call{
+		method: http.MethodPost, pathAndQuery: "/process.Process/Start",
+		header: a.startHeader(ctx, command), body: request, retryable: retryable,
+	}
+	return a.send(ctx, start, func(resp *http.Response) error { return a.follow(resp.Body, command) })
 }
 
+// mayHaveStarted reports whether a request failed without telling if the agent got it.
 func mayHaveStarted(err error) bool {
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused.status >= 500 && !refused.neverReachedAgent() && !refused.Is(e2b.ErrNotFound)
+		return refused.status >= 500 && !refused.Is(e2b.ErrNotFound)
 	}
-	return e2b.MayHaveActed(err)
+	_, unanswered := errors.AsType[*e2b.ConnectionError](err)
+	return unanswered && e2b.MayHaveActed(err)
 }
 
-func certainlyNotStarted(err error) bool {
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused.neverReachedAgent()
-	}
-	return e2b.IsTransient(err) && !e2b.MayHaveActed(err)
-}
+func certainlyNotStarted(err error) bool { return isTransient(err) && !mayHaveStarted(err) }
 
 func (a Agent) startHeader(ctx context.Context, command Command) http.Header {
+	// The agent's pings tell a quiet command from a stalled connection. E2B's SDKs ask for one every 50 s.
+	pingSeconds := min(max(int(a.api.StallLimit().Seconds()*0.6), 1), 50)
 	header := http.Header{
 		"Content-Type":             {"application/connect+json"},
 		"Connect-Protocol-Version": {"1"},
-		"Keepalive-Ping-Interval":  {"50"},
+		"Keepalive-Ping-Interval":  {strconv.Itoa(pingSeconds)},
 	}
 	if deadline, ok := ctx.Deadline(); ok {
 		header.Set("Connect-Timeout-Ms", strconv.FormatInt(max(time.Until(deadline).Milliseconds(), 1), 10))
@@ -104,7 +111,7 @@ func (a Agent) follow(stream io.Reader, command Command) error {
 		case errors.Is(err, context.DeadlineExceeded), frame.Error != nil && frame.Error.Is(context.DeadlineExceeded):
 			return fmt.Errorf("the command was killed when its time ran out (%w)%s", context.DeadlineExceeded, lastLines(output.close()))
 		case err != nil:
-			return fmt.Errorf("lost the command before its end, so it may or may not have finished: %w%s", err, lastLines(output.close()))
+			return fmt.Errorf("%w: %w%s", errLost, err, lastLines(output.close()))
 		case frame.Error != nil:
 			return fmt.Errorf("%w%s", a.redacted(frame.Error), lastLines(output.close()))
 		case frame.Event.End != nil:

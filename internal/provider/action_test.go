@@ -55,10 +55,12 @@ env     = { A = "plain", UNSET = null }`))
 
 		w.Apply().Does()
 		tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
-		tftest.Equal(t, "commands", theSandbox(w).Commands, []simulator.Command{{
-			Command: "migrate", Argv: []string{"/bin/bash", "-l", "-c", "migrate"}, User: "root", Workdir: "/tmp",
+		command := tftest.Only(t, "command", theSandbox(w).Commands)
+		command.Argv = command.Argv[:3]
+		tftest.Equal(t, "command", command, simulator.Command{
+			Command: "migrate", Argv: []string{"/bin/bash", "-l", "-c"}, User: "root", Workdir: "/tmp",
 			Env: map[string]string{"A": "plain", "TOKEN": secret},
-		}})
+		})
 	})
 }
 

@@ -123,7 +123,7 @@ func TestSelfHostedBehindAGateway(t *testing.T) {
 	w.Write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gateway.Certificate().Raw})))
 	w.Config(providerBlock(`ca_cert_pem = file("ca.pem")`+"\n"+`headers = { X-Gateway = "let-me-in" }`) + everyKindOfCall).Apply()
 	for _, request := range sim.Requests() {
-		toAPI := request.Route != simulator.RouteUpload && request.Route != simulator.RouteEnvdStart
+		toAPI := request.Route != simulator.RouteUpload && request.Route != simulator.RouteEnvdStart && request.Route != simulator.RouteEnvdHealth
 		for _, header := range []string{"X-Gateway", "X-API-Key"} {
 			tftest.Equal(t, header+" sent with "+request.Path, request.Header.Get(header) != "", toAPI)
 		}

@@ -183,7 +183,7 @@ func TestVerifyRunsBeforeAnyTagMoves(t *testing.T) {
 func TestAFailedUploadHoldsNoRoomUnderTheQuota(t *testing.T) {
 	w := onCloud(t)
 	w.Config(template(debian)).Apply()
-	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpload, Reply: &simulator.Reply{Status: 403, Body: "<Error><Code>AccessDenied</Code></Error>"}})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpload, Times: 3, Reply: &simulator.Reply{Status: 403, Body: "<Error><Code>AccessDenied</Code></Error>"}})
 	w.Config(everyKindOfCall).TryApply().Fails("uploading the files of step 1 (content)", "403: AccessDenied", "can reach the store").Omits("API key")
 	tftest.Equal(t, "builds requested", len(theTemplate(w).Builds), 1)
 }

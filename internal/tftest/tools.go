@@ -73,6 +73,10 @@ func NeedsTerraform(t testing.TB, atLeast, feature string) {
 	}
 }
 
+// StallLimitVariable, set in Workspace.Env to a duration such as "2s", is how soon the
+// provider gives up a connection that has stalled. Only the provider that tests build reads it.
+const StallLimitVariable = "E2B_TEST_STALL_LIMIT"
+
 // scratch holds the built provider, for as long as Main runs.
 var scratch string
 
@@ -101,7 +105,8 @@ var buildProvider = sync.OnceValues(func() (string, error) {
 	if scratch == "" {
 		return "", errors.New("TestMain must call tftest.Main")
 	}
-	args := []string{"build", "-ldflags=-s -w", "-o", scratch + string(filepath.Separator)}
+	const stallLimitFlag = "-X github.com/e2b-tf/terraform-provider-e2b/internal/e2b.stallLimitVariable=" + StallLimitVariable
+	args := []string{"build", "-ldflags=-s -w " + stallLimitFlag, "-o", scratch + string(filepath.Separator)}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
