@@ -38,7 +38,7 @@ func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *act
 			"env": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: variableName.asKeys(),
 				MarkdownDescription: "Environment for the command, on top of the sandbox's. A `PATH` must be given here, since the login shell may reset the sandbox's. It is stored in a saved plan, " +
-					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. Default: none.",
+					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. The output hides only values that look like credentials, such as that of `API_TOKEN`. Default: none.",
 			},
 			"user": schema.StringAttribute{
 				Optional: true, Validators: nonBlank.alone(),

@@ -104,10 +104,11 @@ ENV LIB=$UNSET/hunter2
 CMD serve --token hunter2
 `)
 	plan := w.Config(template(`dockerfile = "e2b.Dockerfile"`)).Plan().Omits("hunter2").Says(
+		"e2b.Dockerfile:3 (ARG): TOKEN is not kept secret",
 		"e2b.Dockerfile:4 (RUN): E2B creates it",
 		"e2b.Dockerfile:5 (COPY): E2B wipes /tmp",
 		"e2b.Dockerfile:8 (ENV): $UNSET is taken as empty",
 		"e2b.Dockerfile:9 (CMD): E2B starts it once",
 	)
-	tftest.Equal(t, "number of warnings", len(plan.Warnings), 4)
+	tftest.Equal(t, "number of warnings", len(plan.Warnings), 5)
 }

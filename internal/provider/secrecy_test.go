@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"archive/zip"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -103,4 +104,89 @@ func unzipped(t *testing.T, name string) string {
 		all.Write(content)
 	}
 	return all.String()
+}
+
+// Every secret below has this in it, in a part that no encoder changes.
+const hush = "hush"
+
+// withSecretVariable sets var.secret, which is sensitive, and sends the provider's log to a file.
+func withSecretVariable(w *tftest.Workspace, secret, config string) *tftest.Workspace {
+	w.Env["TF_VAR_secret"] = secret
+	w.Env["TF_LOG_PROVIDER"], w.Env["TF_LOG_PATH"] = "TRACE", w.Path("trace.log")
+	return w.Config(`variable "secret" { sensitive = true }` + "\n" + config)
+}
+
+func logOmitsSecrets(w *tftest.Workspace) {
+	w.T.Helper()
+	log := w.Read("trace.log")
+	if at := strings.Index(log, hush); at >= 0 {
+		w.T.Errorf("the log holds a secret after: %s", log[max(at-200, 0):at])
+	}
+}
+
+func TestAnErrorThatQuotesOurRequestShowsNoSecret(t *testing.T) {
+	const secret = `hush&"hush`
+	quoted, _ := json.Marshal(secret)
+	body := fmt.Sprintf(`{"value":%s}`, quoted)
+	const hook = `resource "e2b_webhook" "hook" {
+  name                        = "hook"
+  url                         = "https://hooks.test/${var.secret}"
+  events                      = ["sandbox.lifecycle.created"]
+  signature_secret_wo         = "0123456789"
+  signature_secret_wo_version = 1
+}`
+	for name, c := range map[string]struct {
+		secret, config string
+		route          simulator.Route
+		reply          *simulator.Reply
+	}{
+		"JSON": {secret, secretOf("var.secret", 1, ""), simulator.RouteCreateSecret, simulator.ErrorReply(400, "refused: "+body)},
+		"JSON quoted twice, across the excerpt's end": {
+			secret, secretOf("var.secret", 1, ""), simulator.RouteCreateSecret,
+			&simulator.Reply{Status: 400, Body: fmt.Sprintf("refused: %s %q", strings.Repeat("x", 170), body)},
+		},
+		"short": {"hush&", secretOf("var.secret", 1, ""), simulator.RouteCreateSecret, simulator.ErrorReply(400, `refused: {"value":"hush\u0026"}`)},
+		"token without its scheme": {
+			"hush-4711", `provider "e2b" { headers = { Authorization = "Bearer ${var.secret}" } }` + "\n" + secretOf(`"value"`, 1, ""),
+			simulator.RouteCreateSecret, &simulator.Reply{Status: 401, Body: "refused: hush-4711 has expired"},
+		},
+		"webhook URL": {"hush-4711", hook, simulator.RouteCreateWebhook, simulator.ErrorReply(400, "refused: cannot reach https://hooks.test/hush-4711")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := withSecretVariable(onCloud(t), c.secret, c.config)
+			w.Sim.Inject(simulator.Fault{Route: c.route, Reply: c.reply})
+			w.TryApply().Fails("refused: ").Omits(hush)
+			logOmitsSecrets(w)
+		})
+	}
+}
+
+func TestValidatorsDoNotQuoteCredentials(t *testing.T) {
+	w := withSecretVariable(onCloud(t), "hush-4711", `resource "e2b_webhook" "hook" {
+  name                        = "hook"
+  url                         = "hooks.test/${var.secret}"
+  events                      = ["sandbox.lifecycle.created"]
+  signature_secret_wo         = "0123456789"
+  signature_secret_wo_version = 1
+}
+`+sandbox(`env = { "TOKEN=${var.secret}" = "" }`+"\n"+network(`
+allow_out = ["https://${var.secret}@a.test", "https://b.test/${var.secret}", "c.test?key=${var.secret}"]
+egress_proxy { address = "socks5://${var.secret}" }`)))
+	w.TryPlan().Fails("Invalid webhook URL", "Invalid proxy address", "Invalid variable name", `Write "a.test"`, `Write "b.test"`, "c.test").Omits(hush)
+}
+
+func TestAFailedBuildShowsNoBuildArgument(t *testing.T) {
+	const secret = `hush'$hush"&hush`
+	config := func(command, more string) string {
+		return template(fmt.Sprintf("dockerfile_content = %q\nbuild_args = { TOKEN = var.secret, PLAIN = \"x${var.secret}\" }\n%s",
+			"FROM debian:12\nARG TOKEN\nARG PLAIN\nWORKDIR /opt/$PLAIN\nRUN "+command, more))
+	}
+	// This generation quotes the command in its reason as well as in its log.
+	w := withSecretVariable(onSelfHosted(t), secret, config("compile", ""))
+	w.Sim.Script(simulator.Script{Contains: "compile", Stderr: "denied for " + secret + "\n", ExitCode: 2})
+	w.Plan().Says("A build argument looks like a credential")
+	w.Run("plan", "-no-color").Succeeds().Says("build_steps").Omits(hush)
+	w.TryApply().Fails("failed to run command", "TOKEN=[redacted]", "denied for [redacted]", "exit status 2").Omits(hush)
+	withSecretVariable(w, secret, config("true", `verify = ["compile"]`)).TryApply().Fails("verify command 1", "denied for [redacted]").Omits(hush)
+	logOmitsSecrets(w)
 }

@@ -96,7 +96,7 @@ func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
 	c := newCompiler(spec)
 	for _, phase := range []func(context.Context) error{c.compileBase, c.compileSteps, c.settleWorkdir, c.compileCommands} {
 		if err := phase(ctx); err != nil {
-			return nil, c.withoutBuildArgs(err)
+			return nil, err
 		}
 	}
 	c.warnIfPathIsLost()

@@ -1,18 +1,21 @@
 package recipe
 
 import (
-	"errors"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 )
 
 const loggedByE2B = "E2B writes every step to the build log with its values, and anyone with the team's key can read that log."
 
+var runsGit = regexp.MustCompile(`\bgit\b`)
+
 // checkArgForSecret warns of an ARG that looks like a credential. The warning never quotes the value.
 func (c *compiler) checkArgForSecret(name, value string) {
-	if !redact.LooksSecret(name, value) {
+	if !redact.LooksSecret(name, value) || slices.Contains(c.recipe.Secrets, value) {
 		return
 	}
 	c.recipe.Secrets = append(c.recipe.Secrets, value)
@@ -22,44 +25,24 @@ func (c *compiler) checkArgForSecret(name, value string) {
 
 // collectSecrets lists what the build's log must not show, and warns of credentials that no ARG declares.
 func (c *compiler) collectSecrets() {
+	c.origin = Origin{Attribute: "build_args"}
 	for _, name := range slices.Sorted(maps.Keys(c.spec.BuildArgs)) {
-		value := c.spec.BuildArgs[name]
-		if !slices.Contains(c.recipe.Secrets, value) {
-			c.origin = Origin{Attribute: "build_args"}
-			c.checkArgForSecret(name, value)
-		}
+		c.checkArgForSecret(name, c.spec.BuildArgs[name])
 	}
-	for i, step := range c.spec.Steps {
-		if url := text(step.Git); redact.LooksSecret("", url) {
-			c.origin = Origin{Attribute: "step", Step: i, Kind: "git"}
-			c.warn("A git URL holds a credential",
-				"%s Git also keeps the URL in the template's .git/config. Clone the repository where Terraform runs, and use a copy step.", loggedByE2B)
-		}
-	}
-	secrets := slices.AppendSeq(c.recipe.Secrets, maps.Values(c.spec.BuildArgs))
-	secrets = append(secrets, redact.LikelySecrets(c.recipe.Env)...)
+	var inURLs []string
 	for _, step := range c.recipe.Steps {
-		for _, arg := range step.Args {
-			secrets = append(secrets, redact.InURLs(arg)...)
+		script := strings.Join(step.Args, " ")
+		credentials := redact.InURLs(script)
+		inURLs = append(inURLs, credentials...)
+		if step.Type == "RUN" && runsGit.MatchString(script) && slices.ContainsFunc(credentials, c.isOutsideArgs) {
+			c.addWarning(step.Origin.problem("A git URL holds a credential",
+				"%s Git also keeps the URL in the template's .git/config. Clone the repository where Terraform runs, and copy it in.", loggedByE2B))
 		}
 	}
-	c.recipe.Secrets = secrets
-	for _, warning := range c.recipe.Warnings {
-		warning.Detail = c.problemRedactor().Text(warning.Detail)
-	}
+	c.recipe.Secrets = slices.Concat(c.recipe.Secrets, inURLs, slices.Collect(maps.Values(c.spec.BuildArgs)), redact.LikelySecrets(c.recipe.Env))
 }
 
-// withoutBuildArgs hides the build arguments in a Problem, which may quote a path that one was expanded into.
-func (c *compiler) withoutBuildArgs(err error) error {
-	if problem, ok := errors.AsType[*Problem](err); ok {
-		problem.Detail = c.problemRedactor().Text(problem.Detail)
-	}
-	return err
-}
-
-// problemRedactor spares short, harmless values such as "user" and "1000", which our own advice is full of.
-func (c *compiler) problemRedactor() redact.Redactor {
-	const shortest = 6
-	values := slices.DeleteFunc(slices.Collect(maps.Values(c.spec.BuildArgs)), func(value string) bool { return len(value) < shortest })
-	return redact.New(append(values, redact.LikelySecrets(c.spec.BuildArgs)...)...)
+// isOutsideArgs reports whether no ARG's warning covers the credential.
+func (c *compiler) isOutsideArgs(credential string) bool {
+	return !slices.ContainsFunc(c.recipe.Secrets, func(value string) bool { return strings.Contains(value, credential) })
 }

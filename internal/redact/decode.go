@@ -27,7 +27,7 @@ type escaping struct {
 }
 
 var escapings = []escaping{
-	{regexp.MustCompile(`\\(u[dD][89abAB]\w\w\\u\w{4}|u\w{4}|U\w{8}|x\w\w|[0-3][0-7]{2}|.)`), decodeBackslash},
+	{regexp.MustCompile(`\\(u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[0-3][0-7]{2}|[abfnrtv]|\W)`), decodeBackslash},
 	{regexp.MustCompile(`%[[:xdigit:]]{2}`), decodePercent},
 	// A single quote inside single quotes, as package shell and as bash write it.
 	{regexp.MustCompile(`'("'"|\\')'`), func(string) string { return "'" }},
@@ -66,6 +66,9 @@ func (v view) undo(kind escaping) view {
 	for _, escape := range escapes {
 		start, end := escape[0], escape[1]
 		decoded := kind.decode(v.text[start:end])
+		if decoded == v.text[start:end] {
+			continue
+		}
 		text.WriteString(v.text[done:start])
 		text.WriteString(decoded)
 		source = append(source, v.source[done:start]...)

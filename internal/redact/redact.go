@@ -18,6 +18,8 @@ const Mask = "[redacted]"
 const (
 	// minPiece bytes in a row from any part of a secret are hidden.
 	minPiece = 12
+	// So are minEnd bytes from its start or its end, since not every cut is marked.
+	minEnd = 8
 	// A whole secret of minAnywhere bytes is hidden even inside a word.
 	minAnywhere = 6
 	// One of minWord bytes is hidden as a word, and so is that much of a longer
@@ -131,9 +133,17 @@ func (r Redactor) find(text string) []bool {
 }
 
 func (r Redactor) findPieces(text string, hide func(start, end int)) {
-	for i := 0; i+minPiece <= len(text); i++ {
-		if r.pieces[text[i:i+minPiece]] {
-			hide(i, i+minPiece)
+	for i := range len(text) {
+		if end := i + minPiece; end <= len(text) && r.pieces[text[i:end]] {
+			hide(i, end)
+		}
+		for end := i + minEnd; end <= len(text) && r.prefixes[text[i:end]]; end++ {
+			hide(i, end)
+		}
+		for start := i + 1 - minEnd; start >= 0 && r.suffixes[text[start:i+1]]; start-- {
+			if text[start] != ' ' { // keep the space before a token that is quoted without its scheme
+				hide(start, i+1)
+			}
 		}
 	}
 }
