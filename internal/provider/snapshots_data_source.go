@@ -40,7 +40,7 @@ func (*snapshotsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 		MarkdownDescription: "The team's snapshots, newest first. Each one that has a name takes a further call, for its ID.",
 		Attributes: dataAttributes{
 			"sandbox_id": schema.StringAttribute{
-				Optional: true, Validators: snapshotSource.alone(), MarkdownDescription: "Only the snapshots of this sandbox, which may be gone. Default: any.",
+				Optional: true, Validators: snapshotSource.alone(), MarkdownDescription: "Only the snapshots of this sandbox, which may be gone. A server that ignores this filter gives an error, since no snapshot shows its source. Default: any.",
 			},
 			"name": schema.StringAttribute{
 				Optional: true, Validators: snapshotName.alone(), MarkdownDescription: "Only the snapshot of this name. Default: any.",
