@@ -88,10 +88,10 @@ func (c *Client) createMarkedKey(ctx context.Context, marker string, spares *Spa
 			return key, err
 		}
 		if *spares = c.RemoveSpares(ctx, *spares); spares.Err != nil {
-			break
+			return APIKey{}, errors.New("the reply with the new key was lost, and E2B shows a key only once. Apply again")
 		}
 	}
-	return APIKey{}, errors.New("the reply with the new key was lost, and E2B shows a key only once. Apply again")
+	return APIKey{}, errors.New("the reply with the new key was lost, so that key was deleted. Apply again")
 }
 
 func (c *Client) markedKeys(ctx context.Context, marker string) ([]string, error) {
