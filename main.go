@@ -2,14 +2,14 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"log"
 	"runtime/debug"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider"
 )
@@ -26,8 +26,12 @@ func main() {
 		fmt.Println(buildVersion())
 		return
 	}
-	options := providerserver.ServeOpts{Address: "registry.terraform.io/e2b-tf/e2b", Debug: *debugMode}
-	err := providerserver.Serve(context.Background(), provider.New(buildVersion()), options)
+	var options []tf6server.ServeOpt
+	if *debugMode {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(buildVersion()) }
+	err := tf6server.Serve("registry.terraform.io/e2b-tf/e2b", newServer, options...)
 	provider.Shutdown()
 	if err != nil {
 		log.Fatal(err)
