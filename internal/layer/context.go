@@ -16,6 +16,9 @@ type Context struct {
 	rules     *ignoreRules
 	root      *node
 	seen      int
+	// log is the file that the CLI is logging to, if any.
+	log        fs.FileInfo
+	lookalikes []string
 }
 
 // node is one name in a Context. There is one for every file, so it is kept small.
@@ -26,6 +29,8 @@ type node struct {
 	fileType fs.FileMode
 	hidden   bool
 	withheld bool // hidden as one of Terraform's own files
+	// hiddenByName is set if its own name, and nothing else, hides it.
+	hiddenByName bool
 }
 
 type folder struct {
@@ -41,6 +46,7 @@ func NewContext(directory string, ignore []string) (*Context, error) {
 		return nil, err
 	}
 	c := &Context{directory: filepath.Clean(directory), rules: rules}
+	c.log, _ = os.Stat(os.Getenv("TF_LOG_PATH"))
 	c.root = &node{context: c, path: ".", folder: &folder{}, fileType: fs.ModeDir}
 	return c, nil
 }
@@ -88,6 +94,7 @@ func (n *node) newChild(found fs.DirEntry) *node {
 	child := &node{context: n.context, path: join(n.path, found.Name()), fileType: found.Type()}
 	v := n.context.rules.judge(child.path, found.Name(), n.folder.visibility)
 	child.hidden, child.withheld = v.ignored.matched || v.withheld(), v.withheld()
+	child.hiddenByName = child.withheld && !v.ignored.matched && !n.folder.visibility.withheld()
 	if found.IsDir() {
 		child.folder = &folder{visibility: v}
 	}

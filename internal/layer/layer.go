@@ -48,6 +48,8 @@ type entry struct {
 	mode       uint32
 	kind       kind
 	executable bool // the source's own bit, before any chmod
+	named      bool // a source itself, not a file found in one
+	leftOut    bool // found, once read, to be a saved plan or the CLI's log
 }
 
 // Layer is the content of one COPY step. It is safe for concurrent use.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -35,7 +36,8 @@ func (t *Tree) read(ctx context.Context) ([]*entry, error) {
 			return nil
 		})
 	}
-	return entries, group.Wait()
+	err := group.Wait()
+	return slices.DeleteFunc(entries, func(e *entry) bool { return e.leftOut }), err
 }
 
 func (t *Tree) readEntry(ctx context.Context, r *reader, e *entry) error {
@@ -51,6 +53,8 @@ func (t *Tree) readEntry(ctx context.Context, r *reader, e *entry) error {
 	if e.digest, err = r.copy(ctx, io.Discard, file, e); err != nil {
 		return err
 	}
+	// Asking here, where each file is open anyway, keeps the walk from opening them all.
+	e.leftOut = !e.named && e.source.context.isRunOutput(file, info, r.head)
 	mode := uint32(plainMode)
 	if e.executable = isExecutable(info, r.head); e.executable {
 		mode = executableMode
@@ -88,7 +92,7 @@ type reader struct {
 }
 
 func newReader() *reader {
-	return &reader{hash: sha256.New(), buffer: make([]byte, readBufferSize), head: make([]byte, 0, 4)}
+	return &reader{hash: sha256.New(), buffer: make([]byte, readBufferSize), head: make([]byte, 0, headSize)}
 }
 
 // copy passes e.size bytes from content to w and returns their digest. Knowing

@@ -46,6 +46,9 @@ func (c *Context) Glob(pattern string) ([]Source, error) {
 			return nil, err
 		}
 	}
+	matches = slices.DeleteFunc(matches, func(match *node) bool {
+		return match.fileType.IsRegular() && inspect(match.osPath(), c.isRunOutput)
+	})
 	sources := make([]Source, len(matches))
 	for i, match := range matches {
 		if sources[i], err = c.Lookup(match.path); err != nil {
@@ -83,6 +86,8 @@ func matchChildren(directories []*node, pattern string) ([]*node, error) {
 				return nil, err
 			} else if present {
 				matches = append(matches, child)
+			} else {
+				child.notePassedOver()
 			}
 		}
 	}

@@ -40,7 +40,11 @@ func (t *Tree) AddText(name, text string) error {
 // Add adds a file under its name, or the contents of a directory.
 func (t *Tree) Add(ctx context.Context, source Source, filter Filter) error {
 	if !source.IsDir() {
-		return t.addNode(source.node, source.Name)
+		if err := t.addNode(source.node, source.Name); err != nil {
+			return err
+		}
+		t.entries[source.Name].named = true
+		return nil
 	}
 	t.hasGit = t.hasGit || source.node.name() == ".git"
 	include, err := newPatterns(filter.Include)
@@ -74,8 +78,10 @@ func (w walker) walk(ctx context.Context, directory *node, parentIncluded, paren
 		name := strings.TrimPrefix(child.path, w.prefix)
 		included, excluded := w.include.match(name, parentIncluded), w.exclude.match(name, parentExcluded)
 		selected := included.matched || len(w.include.plain) == 0
-		if selected && !excluded.matched && !child.hidden {
-			if err := w.tree.addNode(child, name); err != nil {
+		if selected && !excluded.matched {
+			if child.hidden {
+				child.notePassedOver()
+			} else if err := w.tree.addNode(child, name); err != nil {
 				return err
 			}
 		}

@@ -1,0 +1,101 @@
+package layer
+
+import (
+	"archive/zip"
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// headSize is enough of a file's start to rule out that it is a plan or a state.
+const headSize = 128
+
+var (
+	// realName matches the names that can only be Terraform's. The other names that
+	// isTerraformFile takes, such as parse_tfplan.py, may be the user's.
+	realName = regexp.MustCompile(`^\.terraform$|^\.terraform\.lock\.hcl$|\.tfvars(\.json)?$|\.tfstate(\.d|\.lock\.info|(\.\d+)?\.backup)?$`)
+	// planName matches what people call a plan, and what `terraform show` prints of it.
+	planName = regexp.MustCompile(`tfplan(\.(json|txt|log|out|bin|binary))?$`)
+
+	patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "#", `\#`, "!", `\!`)
+)
+
+// PatternFor returns the ignore pattern that matches just this path.
+func PatternFor(name string) string {
+	return patternEscaper.Replace(name)
+}
+
+// TakeLookalikes returns the paths that copies have passed over since the last call because they
+// are named like Terraform's own files, though they do not seem to be.
+func (c *Context) TakeLookalikes() []string {
+	names := c.lookalikes
+	c.lookalikes = nil
+	return names
+}
+
+// notePassedOver is called for each hidden node that a copy would have taken.
+func (n *node) notePassedOver() {
+	if n.hiddenByName && !seemsTerraforms(n.osPath(), n.name(), n.fileType) {
+		n.context.lookalikes = append(n.context.lookalikes, n.path)
+	}
+}
+
+func seemsTerraforms(osPath, name string, fileType fs.FileMode) bool {
+	switch {
+	case realName.MatchString(name):
+		return true
+	case fileType.IsDir():
+		children, _ := os.ReadDir(osPath)
+		return !slices.ContainsFunc(children, func(child fs.DirEntry) bool {
+			return !seemsTerraforms(osPath+string(os.PathSeparator)+child.Name(), child.Name(), child.Type())
+		})
+	case planName.MatchString(name):
+		return true
+	}
+	return fileType.IsRegular() && inspect(osPath, func(file *os.File, info fs.FileInfo, head []byte) bool {
+		isStateOrPlanJSON := bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"terraform_version"`))
+		return isStateOrPlanJSON || isSavedPlan(file, info.Size(), head)
+	})
+}
+
+// isRunOutput reports whether the CLI wrote the file as it ran, under a name of the user's choice.
+// Such a file differs between the plan and the apply, and may hold secrets.
+func (c *Context) isRunOutput(file *os.File, info fs.FileInfo, head []byte) bool {
+	return c.log != nil && os.SameFile(c.log, info) || isSavedPlan(file, info.Size(), head)
+}
+
+// isSavedPlan reads more than head only from a file that starts as a plan does.
+func isSavedPlan(file io.ReaderAt, size int64, head []byte) bool {
+	const firstNameOffset = 30 // in a zip file
+	switch {
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")) && bytes.HasPrefix(head[min(len(head), firstNameOffset):], []byte("tfplan")):
+		archive, err := zip.NewReader(file, size)
+		return err == nil && slices.ContainsFunc(archive.File, func(member *zip.File) bool { return member.Name == "tfstate" })
+	case bytes.HasPrefix(head, []byte(`{"meta":{`)): // OpenTofu's, encrypted
+		tail := make([]byte, min(size, headSize))
+		_, err := file.ReadAt(tail, size-int64(len(tail)))
+		return err == nil && bytes.Contains(tail, []byte(`"encryption_version":`))
+	default: // a bookmark for a plan that HCP Terraform holds
+		return bytes.HasPrefix(head, []byte(`{"remote_plan_format":`))
+	}
+}
+
+// inspect puts a question to a regular file. One that cannot be read is left for the copy to report.
+func inspect(osPath string, question func(file *os.File, info fs.FileInfo, head []byte) bool) bool {
+	file, err := os.OpenFile(osPath, openFlags, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	head := make([]byte, headSize)
+	count, _ := io.ReadFull(file, head)
+	return question(file, info, head[:count])
+}
