@@ -60,6 +60,12 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		diags.AddWarning("Recorded without a check", fmt.Sprintf(
 			"E2B cannot return these for an imported sandbox, so this apply records them and does not act on them: %s. "+
 				"If the sandbox was not started that way, apply with -replace.", strings.Join(unreadable, ", ")))
+		if plan.Template.IsUnknown() {
+			diags.AddAttributeWarning(path.Root("template"), "The imported sandbox keeps its build",
+				"template is not known until the apply, and may name a new build. The sandbox keeps the build that it was started from; "+
+					"to start it from the new one, apply with -replace. If template turns out to name another template, "+
+					"the apply stops and leaves the sandbox alone, and the next plan replaces it.")
+		}
 	}
 
 	unconfirmed := egressUnconfirmed.get(ctx, req.Private)
@@ -81,11 +87,11 @@ func sameEntries(ctx context.Context, planned, prior types.Map) bool {
 }
 
 // namesItsTemplate compares as much as E2B returns of an imported sandbox's template: its ID and its name.
-// An unknown reference is to a build that is yet to be made.
+// An unknown reference passes, since Terraform plans again once it is known and stops if that takes a replacement.
 func (r *sandboxResource) namesItsTemplate(ctx context.Context, reference types.String, imported sandboxModel) (bool, error) {
 	name, _, _ := strings.Cut(strings.ToLower(reference.ValueString()), ":")
 	if reference.IsUnknown() || name == imported.TemplateID.ValueString() || r.api == nil {
-		return !reference.IsUnknown(), nil
+		return true, nil
 	}
 	id, err := r.api.OwnTemplateID(ctx, name)
 	if id != "" || err != nil && !e2b.HasStatus(err, http.StatusBadRequest, "namespace") {

@@ -75,31 +75,25 @@ func (in buildInputs) sources() []attr.Value {
 	return []attr.Value{in.FromImage, in.FromTemplate, in.Dockerfile, in.DockerfileContent}
 }
 
-func (in buildInputs) values() []attr.Value {
-	return append(in.sources(), in.Context, in.Ignore, in.BuildArgs, in.Target, in.BaseEnv, in.Steps,
-		in.StartCmd, in.ReadyCmd, in.CPUCount, in.MemoryMB, in.MinFreeDiskMB, in.RebuildTriggers)
-}
-
-func (in buildInputs) equal(other buildInputs) bool {
-	return slices.EqualFunc(in.values(), other.values(), attr.Value.Equal)
-}
-
 // hasSource is false for an imported template of which only the tags and `public` are managed.
 func (in buildInputs) hasSource() bool {
 	return slices.ContainsFunc(in.sources(), func(source attr.Value) bool { return !source.IsNull() })
 }
 
-// content reads the Dockerfile and hashes the copied files. Every input must be known.
+// configuredEnv returns the maps of variables that the arguments give.
+func (in buildInputs) configuredEnv(ctx context.Context, diags *diag.Diagnostics) []types.Map {
+	return append(eachAs(stepModels(ctx, in.Steps, diags), func(step stepModel) types.Map { return step.Env }), in.BaseEnv)
+}
+
+// content reads the Dockerfile and hashes the copied files, as far as the inputs are known.
 func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (builder.Content, error) {
 	spec := recipe.Spec{
-		FromImage: in.FromImage.ValueString(), FromTemplate: in.FromTemplate.ValueString(),
-		DockerfilePath: in.Dockerfile.ValueString(), DockerfileContent: in.DockerfileContent.ValueString(),
-		Context: in.Context.ValueString(), Ignore: stringsOf(in.Ignore), Target: in.Target.ValueString(),
-		BuildArgs: stringMapOf(in.BuildArgs), BaseEnv: stringMapOf(in.BaseEnv),
-		StartCmd: in.StartCmd.ValueStringPointer(), ReadyCmd: in.ReadyCmd.ValueStringPointer(),
-	}
-	for _, step := range stepSpecs(ctx, in.Steps, diags) {
-		spec.Steps = append(spec.Steps, *step)
+		FromImage: recipeString(in.FromImage), FromTemplate: recipeString(in.FromTemplate),
+		DockerfilePath: recipeString(in.Dockerfile), DockerfileContent: recipeString(in.DockerfileContent),
+		Context: recipeString(in.Context), Ignore: recipeList(in.Ignore), Target: recipeString(in.Target),
+		BuildArgs: recipeMap(in.BuildArgs), BaseEnv: recipeMap(in.BaseEnv),
+		Steps:    eachAs(stepModels(ctx, in.Steps, diags), stepModel.spec),
+		StartCmd: recipeText(in.StartCmd), ReadyCmd: recipeText(in.ReadyCmd),
 	}
 	compiled, err := recipe.Compile(ctx, spec)
 	return builder.Content{

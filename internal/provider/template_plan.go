@@ -16,7 +16,6 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
 )
 
 // templatePlanner works out one template's plan. On create, prior is zero.
@@ -73,34 +72,39 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 	p.plan.CPUCount = configuredOr(p.config.CPUCount, types.Int64Value(defaultCPUCount))
 	p.plan.MemoryMB = configuredOr(p.config.MemoryMB, types.Int64Value(defaultMemoryMB))
 	p.plan.Tags = configuredOr(p.config.Tags, stringSet([]string{e2b.DefaultTag}))
-	p.plan.contentOutputs = contentOutputs{types.StringUnknown(), types.ListUnknown(types.StringType), types.MapUnknown(types.StringType)}
+	p.plan.ContentHash, p.plan.BuildSteps = types.StringUnknown(), types.ListUnknown(types.StringType)
 	p.plan.buildOutputs = buildOutputs{types.StringUnknown(), types.StringUnknown(), types.Int64Unknown(), types.StringUnknown()}
-	if !fullyKnown(ctx, p.plan.values()...) {
-		return
-	}
 
 	content, err := p.plan.content(ctx, p.diags)
-	if errors.Is(err, recipe.ErrMissingInput) && p.plan.equal(p.prior.buildInputs) {
-		// A destroy starts with an ordinary plan, and must work with the files gone.
-		p.diags.Append(asWarning(templateFailure("Cannot read the template's files", err),
-			"The template is left as it was last built. Changes to its files cannot be seen until they are back."))
-		p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
-		return
-	}
 	if err != nil {
 		p.diags.Append(templateFailure("Cannot read the template's files", err))
 		return
 	}
-
-	hash := content.Hash()
-	p.plan.contentOutputs = contentOutputs{types.StringValue(hash), stringList(content.Recipe.Summary()), stringMap(content.Recipe.Env)}
-	if hash == p.prior.ContentHash.ValueString() {
-		// A comment moves line numbers, which is no reason for a diff.
-		p.plan.BuildSteps, p.plan.buildOutputs = p.prior.BuildSteps, p.prior.buildOutputs
-		return
+	p.plan.Env = plannedEnv(content.Recipe.Env, p.plan.configuredEnv(ctx, p.diags), p.prior.Env)
+	if content.Recipe.IsKnown() {
+		p.planContent(ctx, content)
 	}
 	for _, warning := range content.Recipe.Warnings {
-		p.diags.AddAttributeWarning(problemPath(warning), warning.Summary, warning.Detail)
+		if p.plan.BuildID.IsUnknown() || warning.OutsideDigest {
+			p.diags.AddAttributeWarning(problemPath(warning), warning.Summary, warning.Detail)
+		}
+	}
+}
+
+// planContent plans what follows from a recipe that is known.
+func (p *templatePlanner) planContent(ctx context.Context, content builder.Content) {
+	steps := stringList(content.Recipe.Summary())
+	switch {
+	case !fullyKnown(ctx, p.plan.CPUCount, p.plan.MemoryMB, p.plan.MinFreeDiskMB, p.plan.RebuildTriggers):
+		// Which of the cases below applies is not known, so the steps are known only if both give the same.
+		if p.prior.ContentHash.IsNull() || steps.Equal(p.prior.BuildSteps) {
+			p.plan.BuildSteps = steps
+		}
+	case content.Hash() == p.prior.ContentHash.ValueString():
+		// A comment moves line numbers, which is no reason for a diff.
+		p.plan.ContentHash, p.plan.BuildSteps, p.plan.buildOutputs = p.prior.ContentHash, p.prior.BuildSteps, p.prior.buildOutputs
+	default:
+		p.plan.ContentHash, p.plan.BuildSteps = types.StringValue(content.Hash()), steps
 	}
 }
 

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -50,7 +51,7 @@ func stepBlock() schema.Block {
 			"content":     text("Text of a file to write. Default: none."),
 			"destination": text("Where `copy`, `content` or `git` puts its files. Default, for `git` alone: a folder named after the repository."),
 			"owner":       text("`user` or `user:group` that owns the files of `copy` or `content`. Default: the current user."),
-			"mode":        text("Octal mode for the files of `copy` or `content`, such as `\"0755\"`. Default: 0644, or 0755 for executables."),
+			"mode":        text("Mode for the files of `copy` or `content`: octal, such as `\"0755\"`, or symbolic, such as `\"u=rwX,go=rX\"`. Default: 0644, or 0755 for executables."),
 			"env": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
 				MarkdownDescription: "Variables for later steps, the start command and the template's `env`. Values are literal, except that `$PATH` extends `PATH`. E2B logs them. Default: none." + changeRebuilds,
@@ -63,22 +64,25 @@ func stepBlock() schema.Block {
 	}
 }
 
-// stepSpecs has an entry for each block, which is nil while that block has unknown values.
-func stepSpecs(ctx context.Context, steps types.List, diags *diag.Diagnostics) []*recipe.StepSpec {
-	specs := make([]*recipe.StepSpec, len(steps.Elements()))
-	for i, element := range steps.Elements() {
-		block, ok := element.(types.Object)
-		if !ok || !fullyKnown(ctx, block) {
-			continue
-		}
-		step := blockOf[stepModel](ctx, block, diags)
-		specs[i] = &recipe.StepSpec{
-			Apt: stringsOf(step.Apt), Pip: stringsOf(step.Pip), Npm: stringsOf(step.Npm), Env: stringMapOf(step.Env),
-			Git: step.Git.ValueStringPointer(), Ref: step.Ref.ValueStringPointer(),
-			Copy: step.Copy.ValueStringPointer(), Content: step.Content.ValueStringPointer(),
-			Destination: step.Destination.ValueStringPointer(), Owner: step.Owner.ValueStringPointer(), Mode: step.Mode.ValueStringPointer(),
-			Workdir: step.Workdir.ValueStringPointer(), Run: step.Run.ValueStringPointer(), User: step.User.ValueStringPointer(),
-		}
+// stepModels has an entry for each block. Blocks of which not even the number is known read as one that may set any variable.
+func stepModels(ctx context.Context, steps types.List, diags *diag.Diagnostics) []stepModel {
+	unknown := stepModel{Env: types.MapUnknown(types.StringType)}
+	if steps.IsUnknown() {
+		return []stepModel{unknown}
 	}
-	return specs
+	return eachAs(steps.Elements(), func(element attr.Value) stepModel {
+		if block, ok := element.(types.Object); ok && !block.IsUnknown() {
+			return blockOf[stepModel](ctx, block, diags)
+		}
+		return unknown
+	})
+}
+
+func (m stepModel) spec() recipe.StepSpec {
+	return recipe.StepSpec{
+		Apt: recipeList(m.Apt), Pip: recipeList(m.Pip), Npm: recipeList(m.Npm), Env: recipeMap(m.Env),
+		Git: recipeText(m.Git), Ref: recipeText(m.Ref), Copy: recipeText(m.Copy), Content: recipeText(m.Content),
+		Destination: recipeText(m.Destination), Owner: recipeText(m.Owner), Mode: recipeText(m.Mode),
+		Workdir: recipeText(m.Workdir), Run: recipeText(m.Run), User: recipeText(m.User),
+	}
 }

@@ -21,11 +21,8 @@ func (*templateResource) ValidateConfig(ctx context.Context, req resource.Valida
 	config.validateSource(diags)
 	config.validateSize(diags)
 
-	for i, step := range stepSpecs(ctx, config.Steps, diags) {
-		if step == nil {
-			continue
-		}
-		if err := step.Validate(); err != nil {
+	for i, step := range stepModels(ctx, config.Steps, diags) {
+		if err := step.spec().Validate(); err != nil {
 			diags.Append(stepFailure(i, err))
 		}
 	}

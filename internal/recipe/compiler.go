@@ -95,6 +95,9 @@ func (c *compiler) warn(summary, format string, args ...any) {
 }
 
 func (c *compiler) addWarning(warning *Problem) {
+	if IsUnknown(warning.Detail) {
+		return
+	}
 	isRepeat := func(earlier *Problem) bool { return earlier.Detail == warning.Detail }
 	if len(c.recipe.Warnings) < maxWarnings && !slices.ContainsFunc(c.recipe.Warnings, isRepeat) {
 		c.recipe.Warnings = append(c.recipe.Warnings, warning)

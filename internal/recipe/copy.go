@@ -38,6 +38,9 @@ type transfer struct {
 }
 
 func (c *compiler) newTransfer(destination string, owner account, mode string) (*transfer, error) {
+	if IsUnknown(mode) {
+		mode = ""
+	}
 	chmod, err := layer.ParseChmod(mode)
 	if err != nil {
 		return nil, c.origin.problem("Invalid mode", "%v.", err)
@@ -80,6 +83,7 @@ func namesDirectory(destination string) bool {
 }
 
 func (c *compiler) copy(ctx context.Context, t *transfer) error {
+	c.warnOfLookalikes()
 	if len(t.files) == 0 && !t.hasFolder {
 		return nil // wildcards that match nothing
 	}
@@ -105,6 +109,21 @@ func (c *compiler) copy(ctx context.Context, t *transfer) error {
 		}
 	}
 	return nil
+}
+
+// warnOfLookalikes names the user's files that were left out only because they are named like Terraform's own.
+func (c *compiler) warnOfLookalikes() {
+	if c.context == nil {
+		return
+	}
+	for _, name := range c.context.TakeLookalikes() {
+		warning := c.origin.problem("A file is left out because of its name",
+			"%q is named like Terraform's plans and state, which may hold secrets, so it is not copied. "+
+				"To copy it, add this line to the ignore file or to ignore:\n\n  !%s\n\nTo leave it out with no warning, add the line without the \"!\".",
+			name, layer.PatternFor(name))
+		warning.OutsideDigest = true
+		c.addWarning(warning)
+	}
 }
 
 func (t *transfer) needsTree(toKnownDirectory bool) bool {

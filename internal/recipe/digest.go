@@ -14,9 +14,10 @@ const shortDigestLength = 12
 
 // Digest returns a hex SHA-256 of all that E2B is sent: the base, the steps,
 // their files, and the start and ready commands.
-func (r *Recipe) Digest() string {
-	fields := []string{r.FromImage, r.FromTemplate, r.StartCmd, r.ReadyCmd}
-	return digest(append(fields, stepFields(r.Steps)...)...)
+func (r *Recipe) Digest() string { return digest(r.fields()...) }
+
+func (r *Recipe) fields() []string {
+	return append([]string{r.FromImage, r.FromTemplate, r.StartCmd, r.ReadyCmd}, stepFields(r.Steps)...)
 }
 
 // Summary returns a line each for the base, every instruction or block that

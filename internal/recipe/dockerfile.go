@@ -35,6 +35,10 @@ func (c *compiler) compileDockerfile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if IsUnknown(c.spec.Target) {
+		c.skipUnknownPart()
+		return nil
+	}
 	d := &dockerfile{
 		compiler: c, parsedDockerfile: parsed,
 		scope: map[string]string{"PATH": dockerPath}, declared: map[string]bool{}, shell: []string{"/bin/sh", "-c"},

@@ -59,11 +59,12 @@ func (d *dockerfile) compileTransfer(ctx context.Context, c copyInstruction) err
 		if remoteSource.MatchString(source) {
 			return d.remoteProblem()
 		}
-		files, err := d.files()
-		if err != nil {
+		if skip, err := d.skipUnknownCopy(source, written[i]); err != nil {
 			return err
+		} else if skip {
+			continue
 		}
-		if err := c.gather(ctx, files, source, t); err != nil {
+		if err := c.gather(ctx, d.context, source, t); err != nil {
 			return d.copyProblem(written[i], err)
 		}
 	}

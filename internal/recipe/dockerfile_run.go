@@ -59,7 +59,12 @@ func heredocScript(line instructions.ShellDependantCmdLine) (script string, isPr
 // checkRunFlags passes over cache mounts, and over --network=host and
 // --security, which ask for no more than a step has in its own VM.
 func (d *dockerfile) checkRunFlags(run *instructions.RunCommand) error {
-	if err := run.Expand(d.expandQuietly); err != nil {
+	unknownUses := d.recipe.unknownUses
+	err := run.Expand(d.expandQuietly)
+	if d.recipe.unknownUses > unknownUses {
+		return nil
+	}
+	if err != nil {
 		return d.origin.problem("Invalid Dockerfile", "a --mount has an unknown key or a bad value. Check it against Docker's reference, or remove it.")
 	}
 	for _, mount := range instructions.GetMounts(run) {

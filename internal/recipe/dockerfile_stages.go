@@ -30,6 +30,9 @@ func (d *dockerfile) selectStages() ([]instructions.Stage, error) {
 		if err != nil {
 			return nil, err
 		}
+		if IsUnknown(base) && slices.ContainsFunc(d.stages[:index], func(earlier instructions.Stage) bool { return earlier.Name != "" }) {
+			d.skipUnknownPart() // it may name one of those stages
+		}
 		if index = lastStageNamed(d.stages[:index], base); index < 0 {
 			slices.Reverse(chain)
 			return chain, d.setImage(base)
@@ -71,7 +74,7 @@ func (d *dockerfile) baseOf(stage instructions.Stage) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if !builderPlatform.MatchString(platform) {
+		if !builderPlatform.MatchString(platform) && !IsUnknown(platform) {
 			return "", d.origin.problem("Unsupported platform", "E2B builds for linux/amd64 only. Remove --platform, or set it to that.")
 		}
 	}

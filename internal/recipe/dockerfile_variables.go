@@ -34,7 +34,7 @@ func (d *dockerfile) resolveGlobals(target string) error {
 		}
 	}
 	for name, value := range d.spec.BuildArgs {
-		if _, predefined := d.globals[name]; predefined {
+		if _, predefined := d.globals[name]; predefined || name == Unknown {
 			d.globals[name] = value
 		}
 	}
@@ -64,6 +64,8 @@ func (d *dockerfile) declareArgs(command *instructions.ArgCommand, scope map[str
 		}
 		if value, given := d.spec.BuildArgs[arg.Key]; given {
 			scope[arg.Key] = value
+		} else if hasUnknownKeys(d.spec.BuildArgs) {
+			scope[arg.Key] = Unknown
 		} else if arg.Value != nil {
 			value, err := expand(*arg.Value)
 			if err != nil {
@@ -116,6 +118,7 @@ func (d *dockerfile) runVariables() map[string]string {
 	}
 	for name := range d.declared {
 		value, set := d.scope[name]
+		d.noteUnknown(value, d.recipe.Env[name])
 		if envValue, isEnv := d.recipe.Env[name]; set && (!isEnv || envValue != value) {
 			variables[name] = value
 		}
@@ -209,6 +212,8 @@ func (d *dockerfile) process(lexer *dockershell.Lex, word string, scope map[stri
 		return result, d.origin.problem("The Dockerfile is not UTF-8 text", "save it as UTF-8.")
 	case d.expanded > maxExpanded:
 		return result, d.origin.problem("Variables are too large", "together they expand to more than %d MiB. Put large values in files.", maxExpanded>>20)
+	case d.usesUnknown(scope, result.Matched, result.Unmatched):
+		return dockershell.ProcessWordResult{Result: Unknown}, nil
 	case err != nil && revealingMessage.MatchString(word):
 		return result, d.origin.problem("Invalid Dockerfile", "a required variable has no value. Give it one in build_args.")
 	case err != nil:

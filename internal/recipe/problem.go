@@ -21,6 +21,8 @@ type Problem struct {
 	Summary string
 	// Detail gives the place and the way out.
 	Detail string
+	// OutsideDigest marks a warning about something that the digest does not cover, so that no rebuild would bring it up.
+	OutsideDigest bool
 
 	cause error
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
 )
 
-// Spec holds the arguments of a template that say what is in it.
+// Spec holds the arguments of a template that say what is in it. Any of them may be Unknown.
 type Spec struct {
 	// Exactly one of these four gives the base.
 	FromImage, FromTemplate, DockerfilePath, DockerfileContent string
@@ -48,6 +48,8 @@ type Recipe struct {
 	Secrets []string
 
 	baseOrigin, startOrigin Origin
+	// unknownUses counts the places where an unknown value shapes the steps without showing in them.
+	unknownUses int
 }
 
 // Step is one step as it is sent to E2B.
@@ -93,7 +95,8 @@ func (o Origin) String() string {
 
 // Compile resolves a spec and hashes the files that it copies. Errors are *Problem.
 func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
-	c := newCompiler(spec)
+	c := newCompiler(spec.withOneBase())
+	c.noteUnknown(spec.BaseEnv[Unknown], spec.BuildArgs[Unknown]) // either may set what every command gets
 	for _, phase := range []func(context.Context) error{c.compileBase, c.compileSteps, c.settleWorkdir, c.compileCommands} {
 		if err := phase(ctx); err != nil {
 			return nil, err
@@ -116,12 +119,14 @@ func (c *compiler) compileBase(ctx context.Context) error {
 		if err := cmp.Or(c.setImage(c.spec.FromImage), c.startAtHome()); err != nil {
 			return err
 		}
+	case IsUnknown(c.spec.DockerfilePath) || IsUnknown(c.spec.DockerfileContent):
+		c.skipUnknownPart()
 	default:
 		if err := c.compileDockerfile(ctx); err != nil {
 			return err
 		}
 	}
-	if c.spec.Context == "" {
+	if c.spec.Context == "" || c.spec.hasUnknownContext() {
 		return nil
 	}
 	// A mistyped context is reported even if nothing is copied from it yet.
@@ -141,9 +146,9 @@ func (s Spec) validate() error {
 	case bases != 1:
 		return Origin{Attribute: "from_image"}.problem("The template needs one base",
 			"set exactly one of from_image, from_template, dockerfile and dockerfile_content, and do not leave it empty.")
-	case !hasDockerfile && s.Target != "":
+	case !hasDockerfile && s.Target != "" && !IsUnknown(s.Target):
 		return Origin{Attribute: "target"}.problem("No Dockerfile to pick a stage from", "remove it, or build from a Dockerfile.")
-	case !hasDockerfile && len(s.BuildArgs) > 0:
+	case !hasDockerfile && s.hasKnownBuildArgs():
 		return Origin{Attribute: "build_args"}.problem("No Dockerfile to take build arguments", "remove it, or build from a Dockerfile.")
 	}
 	return nil

@@ -32,7 +32,7 @@ var (
 // shell: a miss loses a warning, and a false hit costs a step that changes nothing.
 func (c *compiler) inspectScript(script string, variables map[string]string) {
 	script = os.Expand(script, func(name string) string {
-		if value, known := variables[name]; known && len(value) < maxInspectedValue {
+		if value, known := variables[name]; known && !c.noteUnknown(value) && len(value) < maxInspectedValue {
 			return value
 		}
 		return "unknown"

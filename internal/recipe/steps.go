@@ -20,8 +20,16 @@ var commitID = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 
 // compileSteps compiles the step blocks, which start where a sandbox of the base would.
 func (c *compiler) compileSteps(ctx context.Context) error {
-	for i, step := range c.spec.Steps {
+	for i, block := range c.spec.Steps {
 		c.origin = Origin{Attribute: "step", Step: i}
+		c.recipe.unknownUses += len(block.unknownFields())
+		step, hasKind := block.knownPart()
+		if !hasKind {
+			if step.Env != nil {
+				c.skipUnknownPart()
+			}
+			continue
+		}
 		if problem := step.problem(); problem != nil {
 			problem.Step, problem.Detail = i, c.origin.String()+": "+problem.Detail
 			return problem
@@ -155,17 +163,16 @@ func (c *compiler) copyStep(ctx context.Context, step StepSpec) error {
 		return err
 	}
 	if step.Content != nil {
-		if destination, _ := c.resolve(t.destination); c.directories[destination] {
+		if destination, _ := c.resolve(t.destination); c.directories[destination] && !IsUnknown(destination) {
 			return c.origin.problem("The destination is a directory", "content writes one file, so destination must end in the file's name.")
 		}
 		err = t.addText("content", *step.Content)
 	} else {
-		files, contextErr := c.files()
-		if contextErr != nil {
-			return contextErr
+		if skip, err := c.skipUnknownCopy(*step.Copy, *step.Copy); skip {
+			return err
 		}
 		var sources []layer.Source
-		if sources, err = findSources(files, *step.Copy); err == nil {
+		if sources, err = findSources(c.context, *step.Copy); err == nil {
 			err = t.add(ctx, sources, layer.Filter{}, false)
 		}
 	}

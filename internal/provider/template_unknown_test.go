@@ -1,0 +1,104 @@
+package provider_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+const dev = "e2b_template.dev"
+
+// devOnApp declares a template that is built on e2b_template.app, and a sandbox of it that is to outlive rebuilds.
+func devOnApp(arguments string) string {
+	return fmt.Sprintf(`
+resource "e2b_template" "dev" {
+  name          = "dev"
+  from_template = e2b_template.app.reference
+  %s
+}
+resource "e2b_sandbox" "box" {
+  template = e2b_template.dev.reference
+  env      = e2b_template.dev.env
+  lifecycle { ignore_changes = [template, env] }
+}
+`, arguments)
+}
+
+const copiesServer = `
+  context = "src"
+  step {
+    copy        = "dist/server"
+    destination = "/server"
+  }
+`
+
+func TestAnEditOfTheBaseKeepsAProtectedSandbox(t *testing.T) {
+	for name, arguments := range map[string]string{
+		"env is known":     `step { env = { A = "b" } }`,
+		"one value is not": `step { env = { A = "b", BASE = e2b_template.app.build_id } }`,
+		"a command is not": "base_env = e2b_template.app.env\nstart_cmd = \"echo ${e2b_template.app.build_id}\"",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onCloud(t)
+			w.Config(running("a", "") + devOnApp(arguments)).TryApply().Succeeds()
+			w.Config(running("b", "")+devOnApp(arguments)).Apply().Does("update "+app, "update "+dev)
+			tftest.Equal(t, "sandboxes ever started", len(w.Sim.AllSandboxes()), 1)
+		})
+	}
+}
+
+func TestAMissingFileFailsThePlanWhileTheBaseIsUnknown(t *testing.T) {
+	w := onCloud(t)
+	w.Write("src/dist/server", "1")
+	w.Config(running("a", "") + devOnApp(copiesServer)).TryApply().Succeeds()
+	w.Remove("src/dist")
+	w.Config(running("b", "")+devOnApp(copiesServer)).TryApply().Fails("Source not found", "step 1")
+	builds(w, 2)
+	theSandbox(w)
+	w.Destroy()
+}
+
+func TestAnUnknownThatNoStepSeesKeepsTheBuild(t *testing.T) {
+	w := onCloud(t)
+	config := func(value string) *tftest.Workspace {
+		return w.Config(afterApply(value) + running("a", "base_env = { URL = terraform_data.late.output }") +
+			`resource "e2b_sandbox" "box" { template = e2b_template.app.reference }`)
+	}
+	config(`"one"`).TryApply().Succeeds()
+	config(`"two"`).Apply().Does("update terraform_data.late", "update "+app)
+	// The plan has listed URL in env before it turns out to be null.
+	config("tostring(null)").Apply().Does("update terraform_data.late", "update "+app)
+	builds(w, 1)
+}
+
+func TestASandboxImportedWithItsTemplateIsKept(t *testing.T) {
+	for _, when := range []string{"in the same run", "earlier"} {
+		t.Run(when, func(t *testing.T) {
+			w := onCloud(t)
+			old := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
+			id := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{Template: "app", AutoPause: true})[0]
+			config := running("a", "") + boxOfApp
+			if when == "earlier" {
+				w.Config(config).Import(app, "app")
+				w.Import(box, id)
+			} else {
+				w.Config(config + importBlock(app, "app") + importBlock(box, id))
+			}
+			w.Plan().Says("keeps the build that it was started from", "-replace")
+			w.Apply()
+			tftest.Equal(t, "sandbox and its build", []string{w.Attr(box, "id"), theSandbox(w).BuildID}, []string{id, old.ID})
+			w.Config(running("b", "")+boxOfApp).Plan().Does("update "+app, "replace "+box)
+		})
+	}
+}
+
+func TestAnImportedSandboxOutlivesAnUnknownThatNamesAnotherTemplate(t *testing.T) {
+	w := onCloud(t)
+	id := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{AutoPause: true})[0]
+	w.Config(running("a", "") + boxOfApp + importBlock(box, id)).TryApply().Fails("inconsistent final plan")
+	tftest.Equal(t, "sandbox", theSandbox(w).ID, id)
+	w.Apply()
+	tftest.Equal(t, "build after the next apply", theSandbox(w).BuildID, w.Attr(app, "build_id"))
+}
