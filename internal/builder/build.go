@@ -18,10 +18,10 @@ type claimed struct {
 	uploaded bool
 }
 
-// build returns a ready build of the job's content. An empty templateID means a create.
+// build returns a ready build of the job's content. claim finds or requests that build.
 // Beside an error, the returned TemplateID says whether a template now exists.
-func (b Builder) build(ctx context.Context, job Job, templateID string) (e2b.BuildRef, error) {
-	build, err := e2b.WaitForRoom(ctx, func() (claimed, error) { return b.claim(ctx, job, templateID) })
+func (b Builder) build(ctx context.Context, job Job, claim func() (claimed, error)) (e2b.BuildRef, error) {
+	build, err := e2b.WaitForRoom(ctx, claim)
 	for err == nil {
 		err = b.finish(ctx, job, build)
 		failed, ok := errors.AsType[*BuildError](err)
@@ -39,71 +39,93 @@ func (b Builder) build(ctx context.Context, job Job, templateID string) (e2b.Bui
 	return build.BuildRef, err
 }
 
-// claim finds the build of this content, or requests one.
-func (b Builder) claim(ctx context.Context, job Job, templateID string) (claimed, error) {
-	found, err := b.claimOnce(ctx, job, templateID)
+// claimNew finds or requests the build of a create.
+func (b Builder) claimNew(ctx context.Context, job Job, c *creation) (claimed, error) {
+	found, err := b.claimNewOnce(ctx, job, c)
 	if e2b.HasStatus(err, http.StatusForbidden, "already used") {
 		// Another run made the template a moment before us.
-		return b.claimOnce(ctx, job, templateID)
+		return b.claimNewOnce(ctx, job, c)
 	}
 	return found, err
 }
 
-func (b Builder) claimOnce(ctx context.Context, job Job, templateID string) (claimed, error) {
-	request := e2b.BuildRequest{
-		Name: job.Name, Tags: []string{ContentTag(job.Content.Hash())},
-		CPUCount: job.Content.CPUCount, MemoryMB: job.Content.MemoryMB, MinFreeDiskMB: job.Content.MinFreeDiskMB,
+func (b Builder) claimNewOnce(ctx context.Context, job Job, c *creation) (claimed, error) {
+	id, tags, err := b.findUnfinished(ctx, job.Name)
+	if err != nil {
+		return claimed{}, err
 	}
-	known := templateID
-	if templateID == "" {
-		var err error
-		if known, err = b.UnfinishedTemplate(ctx, job.Name); err != nil {
-			return claimed{}, err
-		}
-		request.Tags = append(request.Tags, CreatingTag)
-	}
-	if known != "" {
-		if found, err := b.lookUp(ctx, job, known); err != nil || found.BuildID != "" {
+	request := job.buildRequest()
+	if c.found = tags; id != "" {
+		if found, err := b.lookUp(ctx, job, id); err != nil || found.BuildID != "" {
 			return found, err
 		}
-	}
-
-	// A requested build counts against the quota, so where it can, the upload goes first.
-	if templateID != "" {
-		if err := b.upload(ctx, templateID, job.Content.Recipe.Steps); err != nil {
-			return claimed{}, err
+		// CreatingTag is not sent again: another run may have finished the template by now.
+		ref, err := b.API.RequestBuild(ctx, request)
+		if err != nil || ref.TemplateID == id {
+			return claimed{BuildRef: ref, status: e2b.BuildWaiting}, err
 		}
-		// A rival may have got there meanwhile, and a request would cancel or double its build.
-		if found, err := b.lookUp(ctx, job, templateID); err != nil || found.BuildID != "" {
-			return found, err
-		}
+		// The template was deleted meanwhile, so that request made a new one, which needs the mark.
+		c.found = nil
 	}
+	request.Tags = append(request.Tags, CreatingTag)
 	ref, err := b.API.RequestBuild(ctx, request)
-	if err == nil && templateID != "" && ref.TemplateID != templateID {
+	if err == nil {
+		err = b.checkNameWasFree(ctx, ref, request)
+	}
+	return claimed{BuildRef: ref, status: e2b.BuildWaiting}, err
+}
+
+// claimExisting finds or requests the build of an update.
+func (b Builder) claimExisting(ctx context.Context, job Job, templateID string) (claimed, error) {
+	if found, err := b.lookUp(ctx, job, templateID); err != nil || found.BuildID != "" {
+		return found, err
+	}
+	// A requested build counts against the quota, so the upload goes first.
+	if err := b.upload(ctx, templateID, job.Content.Recipe.Steps); err != nil {
+		return claimed{}, err
+	}
+	// A rival may have got there meanwhile, and a request would cancel or double its build.
+	if found, err := b.lookUp(ctx, job, templateID); err != nil || found.BuildID != "" {
+		return found, err
+	}
+	ref, err := b.API.RequestBuild(ctx, job.buildRequest())
+	if err == nil && ref.TemplateID != templateID {
 		return claimed{}, fmt.Errorf("the name %q now belongs to template %s, not to %s; remove the resource from state and import %[2]s",
 			job.Name, ref.TemplateID, templateID)
 	}
-	return claimed{ref, e2b.BuildWaiting, templateID != ""}, err
+	return claimed{BuildRef: ref, status: e2b.BuildWaiting, uploaded: true}, err
+}
+
+func (j Job) buildRequest() e2b.BuildRequest {
+	return e2b.BuildRequest{
+		Name: j.Name, Tags: []string{ContentTag(j.Content.Hash())},
+		CPUCount: j.Content.CPUCount, MemoryMB: j.Content.MemoryMB, MinFreeDiskMB: j.Content.MinFreeDiskMB,
+	}
 }
 
 // UnfinishedTemplate returns the ID of the interrupted create under that name,
 // "" if the name is free, or an *e2b.ExistsError.
 func (b Builder) UnfinishedTemplate(ctx context.Context, name string) (string, error) {
+	id, _, err := b.findUnfinished(ctx, name)
+	return id, err
+}
+
+func (b Builder) findUnfinished(ctx context.Context, name string) (string, e2b.Tags, error) {
 	id, err := b.API.OwnTemplateID(ctx, name)
 	if err != nil || id == "" {
-		return "", err
+		return "", nil, err
 	}
 	tags, err := b.API.Tags(ctx, id)
 	if err != nil {
-		return "", e2b.IgnoreNotFound(err)
+		return "", nil, e2b.IgnoreNotFound(err)
 	}
 	if _, creating := tags[CreatingTag]; creating {
-		return id, nil
+		return id, tags, nil
 	}
 	if taken, ok := errors.AsType[*e2b.ExistsError](b.API.NameTakenBy(ctx, name, id)); ok {
-		return "", taken
+		return "", nil, taken
 	}
-	return "", nameTaken(name, id)
+	return "", nil, nameTaken(name, id)
 }
 
 // lookUp leaves BuildID empty when the content has no build, or only a failed one.

@@ -8,9 +8,6 @@ package builder
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
@@ -48,8 +45,8 @@ type Release struct {
 	Public      bool
 	KeepBuilds  int
 
-	// creating is the name of a template that no state holds yet.
-	creating string
+	// creation is set for a template that no state holds yet.
+	creation *creation
 }
 
 // Outcome is a released build.
@@ -64,13 +61,12 @@ type Outcome struct {
 
 // Create makes a new template, or carries on a create that was interrupted.
 // When the build or its verification fails, the template is deleted again.
+// Of several runs that create one name, at most one succeeds: see ownership.go.
 func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome, error) {
-	// A second resource of this name must find it taken, not take it for an interrupted create.
-	defer b.API.TakeTurn(job.Name)()
-	ref, err := b.build(ctx, job, "")
+	release.creation = newCreation(job.Name)
+	ref, err := b.build(ctx, job, func() (claimed, error) { return b.claimNew(ctx, job, release.creation) })
 	if err == nil {
 		var outcome Outcome
-		release.creating = job.Name
 		if outcome, err = b.Release(ctx, ref, release); err == nil {
 			return outcome, nil
 		}
@@ -80,38 +76,18 @@ func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome,
 	case ref.TemplateID == "" || taken || errors.Is(err, e2b.ErrNotFound):
 		return Outcome{}, err
 	case ctx.Err() == nil && isFinal(err):
-		return Outcome{}, errors.Join(err, b.abandon(ctx, ref))
+		return Outcome{}, errors.Join(err, b.abandon(ctx, ref, release.creation))
 	}
 	return Outcome{}, errors.Join(err, unfinished(ref.TemplateID))
 }
 
 // Rebuild brings an existing template to the job's content. On failure, no tag of the user's has moved.
 func (b Builder) Rebuild(ctx context.Context, templateID string, job Job, release Release) (Outcome, error) {
-	ref, err := b.build(ctx, job, templateID)
+	ref, err := b.build(ctx, job, func() (claimed, error) { return b.claimExisting(ctx, job, templateID) })
 	if err != nil {
 		return Outcome{}, err
 	}
 	return b.Release(ctx, ref, release)
-}
-
-// abandon deletes the template of a failed create, unless another run has made something of it.
-func (b Builder) abandon(ctx context.Context, ref e2b.BuildRef) error {
-	ctx, cancel := e2b.WithGrace(ctx)
-	defer cancel()
-	tags, err := b.API.Tags(ctx, ref.TemplateID)
-	switch {
-	case err != nil:
-	case tags[CreatingTag] == "":
-		return nil
-	case tags[CreatingTag] != ref.BuildID || slices.ContainsFunc(slices.Collect(maps.Keys(tags)), isUserTag):
-		return unfinished(ref.TemplateID)
-	default:
-		err = b.API.DeleteTemplate(ctx, ref.TemplateID)
-	}
-	if e2b.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("\nDeleting the new template failed too: %s%w", err.Error(), unfinished(ref.TemplateID))
-	}
-	return nil
 }
 
 func isUserTag(tag string) bool { return !IsOwnTag(tag) }

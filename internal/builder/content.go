@@ -46,4 +46,4 @@ func ContentTag(hash string) string { return fmt.Sprintf("tf-%.24s", hash) }
 func IsContentTag(tag string) bool { return contentTagPattern.MatchString(tag) }
 
 // IsOwnTag reports whether the tag is the provider's rather than a user's.
-func IsOwnTag(tag string) bool { return tag == CreatingTag || IsContentTag(tag) }
+func IsOwnTag(tag string) bool { return tag == CreatingTag || IsContentTag(tag) || isLockTag(tag) }

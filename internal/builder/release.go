@@ -35,19 +35,22 @@ func (b Builder) Release(ctx context.Context, ref e2b.BuildRef, release Release)
 	// From here on an interrupt must not part what E2B has from what state is told.
 	ctx, cancel := e2b.WithGrace(ctx)
 	defer cancel()
-	if template.Public != release.Public {
-		if err := b.API.SetTemplatePublic(ctx, ref.TemplateID, release.Public); err != nil {
-			return Outcome{}, err
-		}
-		template.Public = release.Public
-	}
-	if err := b.API.AssignTags(ctx, ref.TemplateID, ref.BuildID, moves); err != nil {
-		return Outcome{}, err
-	}
 	untag, spared := release.tagsToDelete(Inspection{Template: template, Tags: tags})
-	if err := b.API.DeleteTags(ctx, ref.TemplateID, untag); err != nil {
+	publish := func() error {
+		if template.Public != release.Public {
+			if err := b.API.SetTemplatePublic(ctx, ref.TemplateID, release.Public); err != nil {
+				return err
+			}
+		}
+		if err := b.API.AssignTags(ctx, ref.TemplateID, ref.BuildID, moves); err != nil {
+			return err
+		}
+		return b.API.DeleteTags(ctx, ref.TemplateID, untag)
+	}
+	if err := b.asOwner(ctx, ref, release.creation, publish); err != nil {
 		return Outcome{}, err
 	}
+	template.Public = release.Public
 	return Outcome{template, build, spared, b.prune(ctx, ref, release)}, nil
 }
 
@@ -68,14 +71,13 @@ func (r Release) check(ref e2b.BuildRef, build e2b.Build, tags e2b.Tags, moves [
 	if build.Status != e2b.BuildReady && (ref.BuildID != "" || len(moves) > 0) {
 		return fmt.Errorf("template %s has no ready build %q to tag; plan again", ref.TemplateID, ref.BuildID)
 	}
-	var keepsATag, rivalReleased bool
+	var keepsATag bool
 	for tag, buildID := range tags {
 		keepsATag = keepsATag || buildID == ref.BuildID && !slices.Contains(r.Untag, tag)
-		rivalReleased = rivalReleased || isUserTag(tag) && buildID != ref.BuildID
 	}
 	switch {
-	case r.creating != "" && tags[CreatingTag] == "" && rivalReleased:
-		return nameTaken(r.creating, ref.TemplateID)
+	case r.creation != nil && tags[CreatingTag] == "":
+		return nameTaken(r.creation.name, ref.TemplateID)
 	case ref.BuildID != "" && len(r.Untag) > 0 && len(moves) == 0 && !keepsATag:
 		return fmt.Errorf("removing %s would leave build %s without a tag, and E2B would lose it for good; keep one tag",
 			strings.Join(r.Untag, ", "), ref.BuildID)
@@ -102,7 +104,6 @@ func (r Release) tagsToMove(tags e2b.Tags, buildID string) []string {
 }
 
 // prune reads the tags anew, since another pipeline may have promoted an old build during verify.
-// Its one write is the last act of a create, as it also drops CreatingTag.
 func (b Builder) prune(ctx context.Context, ref e2b.BuildRef, release Release) error {
 	if release.ContentHash == "" {
 		return nil
@@ -139,8 +140,10 @@ func staleTags(builds []e2b.Build, tags e2b.Tags, current string, keep int) []st
 			stale = append(stale, own...)
 		}
 	}
-	if _, creating := tags[CreatingTag]; creating {
-		stale = append(stale, CreatingTag)
+	for tag := range tags {
+		if tag == CreatingTag || isLockTag(tag) {
+			stale = append(stale, tag)
+		}
 	}
 	return stale
 }

@@ -1,26 +1,47 @@
 package e2b
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"slices"
+	"time"
 )
 
 // Tags maps each tag to the build that asked for it last, which may be unfinished or failed.
 type Tags map[string]string
 
 type listedTag struct {
-	Tag     string `json:"tag"`
-	BuildID string `json:"buildID"`
+	Tag       string    `json:"tag"`
+	BuildID   string    `json:"buildID"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+func (c *Client) listTags(ctx context.Context, templateID string) ([]listedTag, error) {
+	return fetch[[]listedTag](ctx, c, call{
+		method: http.MethodGet, path: route("/templates/%s/tags", templateID), subject: "template",
+	})
 }
 
 // Tags reads a template's tags.
 func (c *Client) Tags(ctx context.Context, templateID string) (Tags, error) {
-	list, err := fetch[[]listedTag](ctx, c, call{
-		method: http.MethodGet, path: route("/templates/%s/tags", templateID), subject: "template",
-	})
+	list, err := c.listTags(ctx, templateID)
 	tags := make(Tags, len(list))
 	for _, assigned := range list {
 		tags[assigned.Tag] = assigned.BuildID
+	}
+	return tags, err
+}
+
+// TagsOldestFirst lists a template's tags by when each was last assigned, in the same order for every caller.
+func (c *Client) TagsOldestFirst(ctx context.Context, templateID string) ([]string, error) {
+	list, err := c.listTags(ctx, templateID)
+	slices.SortFunc(list, func(a, b listedTag) int {
+		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.Tag, b.Tag))
+	})
+	tags := make([]string, len(list))
+	for i, assigned := range list {
+		tags[i] = assigned.Tag
 	}
 	return tags, err
 }

@@ -89,24 +89,21 @@ func TestTwoPipelinesAtOnce(t *testing.T) {
 		return second.TryApply(), firstRun.Wait()
 	}
 
-	t.Run("with the same content", func(t *testing.T) {
-		first := onCloud(t).Config(running("a", ""))
-		second := tftest.On(t, first.Sim, first.URL).Config(running("a", ""))
-		secondResult, firstResult := race(first, second)
-		firstResult.Succeeds()
-		secondResult.Succeeds()
-		builds(first, 1)
-		first.Settled()
-		second.Settled()
-	})
-	t.Run("with different content", func(t *testing.T) {
-		first := onCloud(t).Config(running("a", ""))
-		second := tftest.On(t, first.Sim, first.URL).Config(running("b", ""))
-		secondResult, firstResult := race(first, second)
-		firstResult.Fails("another run is building this template")
-		secondResult.Succeeds()
-		second.Settled()
-	})
+	for command, buildCount := range map[string]int{"same": 1, "different": 2} {
+		t.Run("with "+command+" content", func(t *testing.T) {
+			winner := onCloud(t).Config(running("same", ""))
+			loser := tftest.On(t, winner.Sim, winner.URL).Config(running(command, ""))
+			lost, won := race(winner, loser)
+			if won.ExitCode != 0 {
+				winner, loser, won, lost = loser, winner, lost, won
+			}
+			won.Succeeds()
+			lost.Fails("already exists")
+			tftest.Equal(t, "the loser's state", loser.Addresses(), nil)
+			builds(winner, buildCount)
+			winner.Settled()
+		})
+	}
 }
 
 func TestATemplateInUseRebuildsButIsNotDestroyed(t *testing.T) {

@@ -79,7 +79,10 @@ func TestKeepBuildsSparesWhatIsNeeded(t *testing.T) {
 func TestAMarkLeftByACreateIsRemovedLater(t *testing.T) {
 	w := onCloud(t).Config(providerBlock("max_retries = 0") + template(debian))
 	w.Sim.Inject(simulator.Fault{Route: simulator.RouteDeleteTags, Reply: simulator.ErrorReply(503, "down")})
-	w.TryApply().Succeeds().Says("spare tags")
+	w.TryApply().Fails("tf-creating", "carries on")
+	w.Apply().Does("create " + app)
+
+	moveTag(w, "tf-creating", w.Attr(app, "reference"))
 	w.Apply().Does("update " + app)
 	tftest.Equal(t, "mark", theTemplate(w).Tags["tf-creating"], "")
 	builds(w, 1)

@@ -1,0 +1,88 @@
+package provider_test
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+const verified = `verify = ["true"]`
+
+func movesDefault(request simulator.Request) bool {
+	return bytes.Contains(request.Body, []byte(`"default"`))
+}
+
+// createSteps are the requests of a create at which another run may overtake it.
+var createSteps = map[string]simulator.Fault{
+	"its first request":       {Route: simulator.RouteRequestBuild},
+	"a retry of that request": {Route: simulator.RouteRequestBuild, Reply: simulator.ErrorReply(503, "down")},
+	"verify":                  {Route: simulator.RouteEnvdStart},
+	"moving the tags":         {Route: simulator.RouteAssignTags, Match: movesDefault},
+	"removing the mark":       {Route: simulator.RouteDeleteTags},
+}
+
+func hasOnlyFinishedTags(w *tftest.Workspace) {
+	w.T.Helper()
+	for tag := range maps.Keys(theTemplate(w).Tags) {
+		if tag == "tf-creating" || strings.HasPrefix(tag, "tf-lock-") {
+			w.T.Errorf("tag %s is left", tag)
+		}
+	}
+}
+
+func TestOnlyOneOfTwoCreatesOwnsATemplate(t *testing.T) {
+	t.Parallel()
+	race := func(step, rivalsCommand string) {
+		t.Run(rivalsCommand+" content during "+step, func(t *testing.T) {
+			w := onCloud(t).Config(running("same", verified))
+			rival := tftest.On(t, w.Sim, w.URL).Config(running(rivalsCommand, ""))
+			overtake := createSteps[step]
+			overtake.Before = func(simulator.Request) { rival.TryApply() }
+			w.Sim.Inject(overtake)
+			w.TryApply().Fails("already exists")
+			tftest.Equal(t, "the loser's state", w.Addresses(), nil)
+			tftest.Equal(t, "the winner's template", rival.Attr(app, "id"), theTemplate(w).ID)
+			hasOnlyFinishedTags(w)
+			rival.Settled()
+		})
+	}
+	for step := range createSteps {
+		race(step, "same")
+	}
+	race("verify", "other")
+}
+
+func TestACreateThatFailsLeavesTheTemplateThatAnotherIsVerifying(t *testing.T) {
+	w := onCloud(t).Config(running("fine", verified))
+	w.Sim.Script(simulator.Script{Contains: "broken", ExitCode: 1})
+	rival := tftest.On(t, w.Sim, w.URL).Config(running("broken", ""))
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteCreateSandboxV2, Before: func(simulator.Request) { rival.TryApply() }})
+	w.Apply()
+	tftest.Equal(t, "the loser's state", rival.Addresses(), nil)
+}
+
+func TestACreateKilledWhileItFinishesIsCarriedOn(t *testing.T) {
+	w := onCloud(t).Config(running("a", ""))
+	started := make(chan *tftest.Process, 1)
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteDeleteTags, Drop: true, Before: func(simulator.Request) { (<-started).Kill() }})
+	process := w.StartApply()
+	started <- process
+	process.Wait().Fails()
+	w.Apply()
+	builds(w, 1)
+	hasOnlyFinishedTags(w)
+}
+
+func TestAReplacementThatTakesOverAMarkedTemplateKeepsIt(t *testing.T) {
+	w := onCloud(t).Config(running("a", "lifecycle { create_before_destroy = true }"))
+	w.TryApply().Succeeds()
+	moveTag(w, "tf-creating", w.Attr(app, "reference"))
+	w.Apply("-replace=" + app)
+	tftest.Equal(t, "template", theTemplate(w).ID, w.Attr(app, "id"))
+	tftest.Equal(t, "has the default tag", slices.Contains(launched(w, "app").Tags, "default"), true)
+}
