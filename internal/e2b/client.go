@@ -49,6 +49,7 @@ type Client struct {
 	hungReads sync.Map
 	// turns has a mutex for each object given to TakeTurn.
 	turns sync.Map
+	teams teamAnswers
 	clock atomic.Pointer[clockReading]
 }
 

@@ -104,13 +104,14 @@ func TestTheTeamIsFoundFromWhatItHas(t *testing.T) {
 	sim, api := simulatedHistory(t, simulator.Cloud)
 	foundAt := func(want simulator.Route) {
 		t.Helper()
-		id, err := api.FindTeamID(t.Context())
+		fresh := historyClient(t, api.Endpoints().API())
+		id, err := fresh.FindTeamID(t.Context())
 		tftest.Equal(t, fmt.Sprint("team, with error ", err), id, simulator.TeamID)
 		tftest.Equal(t, "last route", sim.Requests()[len(sim.Requests())-1].Route, want)
 	}
 	foundAt(simulator.RouteTeamMetrics)
 
-	sim.Inject(simulator.Fault{Route: simulator.RouteTeamMetrics, Reply: simulator.ErrorReply(http.StatusForbidden, "Forbidden")})
+	sim.Inject(simulator.Fault{Route: simulator.RouteTeamMetrics, Reply: simulator.ErrorReply(http.StatusForbidden, "Forbidden"), Times: simulator.Always})
 	_, err := api.FindTeamID(t.Context())
 	tftest.Equal(t, "unknown when the refusal is reworded", errors.Is(err, e2b.ErrTeamUnknown), true)
 

@@ -2,25 +2,122 @@ package e2b
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
+	"sync"
 
 	"github.com/google/uuid"
 )
 
-// ErrTeamUnknown means that neither the configuration nor E2B tells the team's ID.
+// ErrTeamUnknown means that the server does not tell the team's ID, however often it is asked.
 var ErrTeamUnknown = errors.New("E2B does not tell which team the API key belongs to")
 
 var ownIDInRefusal = regexp.MustCompile(`^You \(([^)]+)\) are not authorized`)
 
-// FindTeamID returns the configured team, else the key's. E2B has no route that
-// names it: GET /teams refuses an API key, and mints one for anything else.
+// teamAnswers holds what E2B said of each team ID that it was asked about.
+type teamAnswers struct {
+	mu   sync.Mutex
+	byID map[string]teamAnswer
+}
+
+type teamAnswer struct {
+	ownID string
+	err   error
+	// provisional marks an outage that was met without retries. A caller that allows retries asks again.
+	provisional bool
+}
+
+// KeyFingerprint tells one API key from another without revealing it. It is empty without a key.
+func (c *Client) KeyFingerprint() string {
+	if c.config.APIKey == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte("terraform-provider-e2b API key\n"+c.config.APIKey)))
+}
+
+// FindTeamID returns the configured team, else the key's.
 func (c *Client) FindTeamID(ctx context.Context) (string, error) {
 	if c.config.TeamID != "" {
 		return c.config.TeamID, nil
 	}
+	return c.OwnTeamID(ctx)
+}
+
+// OwnTeamID returns the team that calls act in: the API key's, whatever team is configured.
+func (c *Client) OwnTeamID(ctx context.Context) (string, error) {
+	if c.config.APIKey == "" {
+		return c.config.TeamID, nil
+	}
+	return c.askAboutTeam(ctx, uuid.Nil.String())
+}
+
+// IsOwnTeam reports whether id is the team that calls act in, in any spelling.
+func (c *Client) IsOwnTeam(ctx context.Context, id string) (bool, error) {
+	own, err := c.OwnTeamID(ctx)
+	if err != nil {
+		return false, err
+	}
+	if same, certain := CompareTeamIDs(own, id); certain {
+		return same, nil
+	}
+	own, err = c.askAboutTeam(ctx, id)
+	return own == id, err
+}
+
+// CompareTeamIDs is not certain about IDs of different forms: the cloud knows each team by a UUID and by a prj_ ID.
+func CompareTeamIDs(a, b string) (same, certain bool) {
+	first, firstErr := uuid.Parse(a)
+	second, secondErr := uuid.Parse(b)
+	if firstErr == nil && secondErr == nil {
+		return first == second, true
+	}
+	return a == b, firstErr != nil && secondErr != nil
+}
+
+// askAboutTeam returns id if that is the caller's team, and else the caller's own ID. It asks E2B once for each id.
+func (c *Client) askAboutTeam(ctx context.Context, id string) (string, error) {
+	c.teams.mu.Lock()
+	defer c.teams.mu.Unlock()
+	_, withoutRetries := ctx.Value(onceKey{}).(bool)
+	answer, asked := c.teams.byID[id]
+	if asked && (!answer.provisional || withoutRetries) {
+		return answer.ownID, answer.err
+	}
+	answer.ownID, answer.err = c.readTeamID(ctx, id)
+	answer.provisional = answer.err != nil && !errors.Is(answer.err, ErrTeamUnknown) && (withoutRetries || ctx.Err() != nil)
+	if c.teams.byID == nil {
+		c.teams.byID = map[string]teamAnswer{}
+	}
+	c.teams.byID[id] = answer
+	return answer.ownID, answer.err
+}
+
+// readTeamID goes by the refusal of another team's metrics, since no route names
+// a key's team: GET /teams refuses an API key, and mints one for anything else.
+func (c *Client) readTeamID(ctx context.Context, id string) (string, error) {
+	_, err := c.TeamMetrics(ctx, id, Period{})
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		if match := ownIDInRefusal.FindStringSubmatch(refusal.raw); match != nil {
+			return match[1], nil
+		}
+	}
+	switch isNobody := id == uuid.Nil.String(); {
+	case err == nil && !isNobody:
+		return id, nil
+	case err != nil && (IsTransient(err) || ctx.Err() != nil):
+		return "", err
+	case isNobody:
+		return c.teamIDInLists(ctx, err)
+	}
+	return "", errors.Join(ErrTeamUnknown, err)
+}
+
+// teamIDInLists is for a server whose metrics did not name the team.
+func (c *Client) teamIDInLists(ctx context.Context, metricsErr error) (string, error) {
 	type owned struct {
 		WebhookTeam string `json:"teamId"`
 		EventTeam   string `json:"sandboxTeamId"`
@@ -30,20 +127,12 @@ func (c *Client) FindTeamID(ctx context.Context) (string, error) {
 		{method: http.MethodGet, path: "/events/webhooks"},
 	} {
 		found, err := fetch[[]owned](ctx, c, list)
-		if IsTransient(err) {
+		if err != nil && (IsTransient(err) || ctx.Err() != nil) {
 			return "", err
 		}
 		if len(found) > 0 && found[0] != (owned{}) {
 			return found[0].WebhookTeam + found[0].EventTeam, nil
 		}
 	}
-
-	// The last resort, since it rests on the wording of a refusal.
-	_, err := c.TeamMetrics(ctx, uuid.Nil.String(), Period{})
-	if refusal, ok := errors.AsType[*Error](err); ok {
-		if match := ownIDInRefusal.FindStringSubmatch(refusal.Message); match != nil {
-			return match[1], nil
-		}
-	}
-	return "", errors.Join(ErrTeamUnknown, err)
+	return "", errors.Join(ErrTeamUnknown, metricsErr)
 }

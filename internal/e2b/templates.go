@@ -2,6 +2,8 @@ package e2b
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 	"net/http"
 	"strings"
@@ -10,6 +12,9 @@ import (
 
 // DefaultTag is what a bare template name launches. It cannot be deleted.
 const DefaultTag = "default"
+
+// ErrOtherTeamsTemplate means that a name or an ID is another team's. E2B describes no such template, even a public one.
+var ErrOtherTeamsTemplate = errors.New("another team's template")
 
 // Template is what both the list and a single read say of a template.
 type Template struct {
@@ -126,6 +131,9 @@ func (c *Client) ResolveTemplate(ctx context.Context, nameOrID string) (string, 
 	found, err := fetch[Template](ctx, c, call{
 		method: http.MethodGet, path: route("/templates/aliases/%s", nameOrID), subject: "template",
 	})
+	if HasStatus(err, http.StatusForbidden, "access to this template") || HasStatus(err, http.StatusBadRequest, "must match your team") {
+		return "", fmt.Errorf("%q is %w: %w", nameOrID, ErrOtherTeamsTemplate, err)
+	}
 	return found.ID, err
 }
 

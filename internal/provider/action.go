@@ -48,7 +48,7 @@ func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, 
 	req action.InvokeRequest, resp *action.InvokeResponse, act func(ctx context.Context, id string, config M) error,
 ) {
 	var config M
-	if !a.connected(&resp.Diagnostics) || failed(&resp.Diagnostics, req.Config.Get(ctx, &config)) {
+	if !a.inExpectedTeam(ctx, &resp.Diagnostics) || failed(&resp.Diagnostics, req.Config.Get(ctx, &config)) {
 		return
 	}
 	id := config.target().SandboxID.ValueString()

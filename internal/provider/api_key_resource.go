@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -89,22 +88,9 @@ func (r *apiKeyResource) find(ctx context.Context, idOrName string) (e2b.APIKey,
 	return r.api.FindAPIKey(ctx, idOrName)
 }
 
-// checkTeam keeps another team's key, which E2B does not find, from passing for a revoked one.
-func (r *apiKeyResource) checkTeam(state apiKeyModel) error {
-	if state.TeamID.IsNull() || state.TeamID.ValueString() == r.api.TeamID() {
-		return nil
-	}
-	return fmt.Errorf("API key %s belongs to team %s, and the provider's team_id is now %q. Destroy the key with the old team_id first",
-		state.Name, state.TeamID, r.api.TeamID())
-}
-
 func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	refresh(ctx, &r.resourceBase, req, resp, func(state *apiKeyModel) error {
 		key, err := r.find(ctx, state.ID.ValueString())
-		if elsewhere := r.checkTeam(*state); elsewhere != nil && errors.Is(err, e2b.ErrNotFound) {
-			return elsewhere
-		}
-		r.findSpares(ctx, err, resp)
 		state.Name = types.StringValue(key.Name)
 		state.observe(key, r.api.TeamID())
 		return err
@@ -121,12 +107,6 @@ func (r *apiKeyResource) Update(ctx context.Context, req resource.UpdateRequest,
 
 func (r *apiKeyResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	applyDelete(ctx, &r.resourceBase, req, resp, func(state apiKeyModel) error {
-		if err := r.checkTeam(state); err != nil {
-			return err
-		}
-		if err := r.awaitSpares(ctx, req, &resp.Diagnostics); err != nil {
-			return err
-		}
 		return r.api.DeleteAPIKey(ctx, state.ID.ValueString())
 	})
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -11,14 +12,34 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// base is what every type has: its name, and the client.
-type base struct {
-	typeName string
+// connection is what a configured provider shares among its types for one run.
+type connection struct {
 	// api is nil during validation, and during a plan whose provider block has unknown values.
-	api *e2b.Client
+	api  *e2b.Client
+	team *teamGuard
+	// createdTemplates holds the ID of each template whose create has finished in this run.
+	createdTemplates *sync.Map
 }
 
-func (b *base) connect(providerData any) { b.api, _ = providerData.(*e2b.Client) }
+func newConnection(api *e2b.Client) connection {
+	return connection{api: api, team: &teamGuard{api: api}, createdTemplates: new(sync.Map)}
+}
+
+// base is what every type has: its name, and the connection.
+type base struct {
+	typeName string
+	connection
+}
+
+func (b *base) connect(providerData any) { b.connection, _ = providerData.(connection) }
+
+// inExpectedTeam is connected for what has no state, and so no guardedResource to check its team.
+func (b *base) inExpectedTeam(ctx context.Context, diags *diag.Diagnostics) bool {
+	if b.connected(diags) {
+		reportTeam(b.team.checkRun(ctx), diags)
+	}
+	return !diags.HasError()
+}
 
 // connected is for what cannot wait until the provider block is known.
 func (b *base) connected(diags *diag.Diagnostics) bool {
@@ -46,7 +67,7 @@ func (d *dataSourceBase) Configure(_ context.Context, req datasource.ConfigureRe
 // readData is a data source's Read: fill completes the model that the configuration gave.
 func readData[M any](ctx context.Context, d *dataSourceBase, req datasource.ReadRequest, resp *datasource.ReadResponse, fill func(*M) error) {
 	var model M
-	if !d.connected(&resp.Diagnostics) || failed(&resp.Diagnostics, req.Config.Get(ctx, &model)) {
+	if !d.inExpectedTeam(ctx, &resp.Diagnostics) || failed(&resp.Diagnostics, req.Config.Get(ctx, &model)) {
 		return
 	}
 	if err := fill(&model); err != nil {

@@ -28,7 +28,7 @@ type listing[F, T, M any] struct {
 func (l listing[F, T, M]) results(ctx context.Context, r *resourceBase, req list.ListRequest) iter.Seq[list.ListResult] {
 	var diags diag.Diagnostics
 	var filter F
-	if !r.connected(&diags) || !req.Config.Raw.IsNull() && failed(&diags, req.Config.Get(ctx, &filter)) {
+	if !r.inExpectedTeam(ctx, &diags) || !req.Config.Raw.IsNull() && failed(&diags, req.Config.Get(ctx, &filter)) {
 		return list.ListResultsStreamDiagnostics(diags)
 	}
 	limit := int(min(req.Limit, math.MaxInt32-1))

@@ -33,7 +33,7 @@ func (p *e2bProvider) Metadata(_ context.Context, _ provider.MetadataRequest, re
 }
 
 func (*e2bProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{
+	return eachAs([]func() resource.Resource{
 		newAPIKeyResource,
 		newSandboxResource,
 		newSecretResource,
@@ -43,7 +43,7 @@ func (*e2bProvider) Resources(context.Context) []func() resource.Resource {
 		newTemplateTagResource,
 		newVolumeResource,
 		newWebhookResource,
-	}
+	}, withTeamGuard)
 }
 
 func (*e2bProvider) DataSources(context.Context) []func() datasource.DataSource {

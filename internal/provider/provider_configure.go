@@ -38,8 +38,9 @@ func (p *e2bProvider) Configure(ctx context.Context, req provider.ConfigureReque
 			fmt.Sprintf("ca_cert_pem: %v. Pass the certificate's text, not its path: ca_cert_pem = file(\"ca.pem\").", err))
 		return
 	}
-	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = api, api, api
-	resp.ActionData, resp.ListResourceData = api, api
+	shared := newConnection(api)
+	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = shared, shared, shared
+	resp.ActionData, resp.ListResourceData = shared, shared
 }
 
 func (m providerModel) clientConfig() (e2b.Config, diag.Diagnostics) {

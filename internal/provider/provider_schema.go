@@ -44,8 +44,10 @@ func (*e2bProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *pr
 					"Default: `E2B_SANDBOX_URL`, then a URL under the domain, or the API's URL if that implies no domain.",
 			},
 			"team_id": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "ID of the team, needed with `admin_token`. Default: `E2B_PROJECT_ID`, then `E2B_TEAM_ID`.",
+				Optional: true,
+				MarkdownDescription: "ID of the team to act in, as a UUID or a `prj_` ID. The provider refuses an API key of another team. " +
+					"With `admin_token` it is required, and picks the team of `e2b_api_key`; another team's API key is then refused only by `e2b_team_settings`. " +
+					"Default: `E2B_PROJECT_ID`, then `E2B_TEAM_ID`.",
 			},
 			"admin_token": schema.StringAttribute{
 				Optional: true, Sensitive: true,

@@ -17,7 +17,10 @@ type fullResource interface {
 	resource.ResourceWithConfigure
 	resource.ResourceWithIdentity
 	resource.ResourceWithImportState
+	shared() *base
 }
+
+func (r *resourceBase) shared() *base { return &r.base }
 
 func resourceNamed(typeName string) resourceBase { return resourceBase{base{typeName: typeName}} }
 

@@ -106,6 +106,9 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 		diags.Append(resp.Result.Set(ctx, &config)...)
 		return
 	}
+	if !e.inExpectedTeam(ctx, diags) {
+		return
+	}
 	ctx, cancel := sandboxTimeLimit.bound(ctx, config.Timeouts.Open)
 	defer cancel()
 

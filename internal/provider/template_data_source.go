@@ -39,7 +39,8 @@ func newTemplateDataSource() datasource.DataSource {
 
 func (*templateDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "One of the team's templates, with the build behind one of its tags.",
+		MarkdownDescription: "One of the team's templates, with the build behind one of its tags. " +
+			"E2B does not describe another team's public template, such as `base`: use its name directly.",
 		Attributes: merged(templateFactAttributes(), dataAttributes{
 			"id": schema.StringAttribute{
 				Optional: true, Computed: true,

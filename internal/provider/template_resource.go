@@ -50,11 +50,14 @@ func (r *templateResource) Create(ctx context.Context, req resource.CreateReques
 	if !ok {
 		return
 	}
+	// A second resource of this name must find it taken, and a Delete must wait to learn whether this create took its template over.
+	defer r.api.TakeTurn(job.Name)()
 	outcome, err := r.releaser(&resp.Diagnostics).Create(ctx, job, plan.release(templateModel{}))
 	if err != nil {
 		resp.Diagnostics.Append(templateFailure("Cannot create template "+plan.Name.String(), err))
 		return
 	}
+	r.createdTemplates.Store(outcome.Template.ID, true)
 	resp.Diagnostics.Append(plan.record(outcome)...)
 	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
 }
@@ -91,6 +94,12 @@ func (r *templateResource) Update(ctx context.Context, req resource.UpdateReques
 func (r *templateResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state templateModel
 	if failed(&resp.Diagnostics, req.State.Get(ctx, &state)) || !r.connected(&resp.Diagnostics) {
+		return
+	}
+	defer r.api.TakeTurn(state.Name.ValueString())()
+	if _, takenOver := r.createdTemplates.Load(state.ID.ValueString()); takenOver {
+		resp.Diagnostics.AddWarning("The template was kept for its replacement",
+			"Template "+state.Name.String()+" was still marked as unfinished, so its replacement took it over. It was not deleted.")
 		return
 	}
 	ctx, cancel := templateTimeLimit.bound(ctx, state.Timeouts.Delete)

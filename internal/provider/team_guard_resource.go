@@ -1,0 +1,201 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+var (
+	_ resource.ResourceWithModifyPlan     = guardedResource{}
+	_ resource.ResourceWithValidateConfig = guardedResource{}
+)
+
+// guardedResource checks the team before each operation of the resource that it wraps.
+// The framework sees only those optional interfaces of a resource that are passed on here.
+type guardedResource struct {
+	fullResource
+	*base
+}
+
+func withTeamGuard(factory func() resource.Resource) func() resource.Resource {
+	return func() resource.Resource {
+		inner, ok := factory().(fullResource)
+		if !ok {
+			panic(fmt.Sprintf("%T is not built on resourceBase", factory()))
+		}
+		return guardedResource{inner, inner.shared()}
+	}
+}
+
+func (g guardedResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	if inner, ok := g.fullResource.(resource.ResourceWithValidateConfig); ok {
+		inner.ValidateConfig(ctx, req, resp)
+	}
+}
+
+// ModifyPlan checks too, since a plan may skip the refresh, and one error stops the whole apply before it begins.
+func (g guardedResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.State.Raw.IsNull() {
+		briefCtx, cancel := briefly(ctx)
+		defer cancel()
+		// An outage is left for the apply to meet.
+		if err := g.checkNew(briefCtx); isWrongTeam(err) {
+			reportTeam(err, &resp.Diagnostics)
+			return
+		}
+	} else if !g.mayChange(ctx, req.State, resp.Private, &resp.Diagnostics) {
+		return
+	}
+	if inner, ok := g.fullResource.(resource.ResourceWithModifyPlan); ok {
+		inner.ModifyPlan(ctx, req, resp)
+	}
+}
+
+func (g guardedResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	if g.mayAdd(ctx, resp.Private, &resp.Diagnostics) {
+		g.fullResource.Create(ctx, req, resp)
+	}
+}
+
+func (g guardedResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	if g.mayAdd(ctx, resp.Private, &resp.Diagnostics) {
+		g.fullResource.ImportState(ctx, req, resp)
+	}
+}
+
+func (g guardedResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	if g.mayChange(ctx, req.State, resp.Private, &resp.Diagnostics) {
+		g.fullResource.Update(ctx, req, resp)
+	}
+}
+
+func (g guardedResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	if g.mayChange(ctx, req.State, resp.Private, &resp.Diagnostics) {
+		g.fullResource.Delete(ctx, req, resp)
+	}
+}
+
+// Read accepts credentials of an unproven team if they find the object.
+func (g guardedResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	diags := &resp.Diagnostics
+	recorded := recordedTeam.get(ctx, req.Private)
+	record, err := g.checkExisting(ctx, req.State, recorded)
+	if err != nil && (!isUnproven(err) || g.actsOnWholeTeam()) {
+		reportTeam(err, diags)
+		return
+	}
+	g.fullResource.Read(ctx, req, resp)
+
+	switch gone := resp.State.Raw.IsNull(); {
+	case diags.HasError():
+		if recorded.TeamID == "" {
+			reportTeam(g.checkTemplateOwner(ctx, req.State), diags)
+		}
+	case gone && err != nil:
+		reportTeam(err, diags)
+	case gone && recorded == teamRecord{} && record != teamRecord{}:
+		diags.AddWarning("Not found in the API key's team", fmt.Sprintf(
+			"This %s leaves state, because E2B does not find it. The state was written by an earlier version of the provider and does not record its team, "+
+				"so another team's key would look the same. Check that the key, which is for %s, is the right one before you apply.",
+			g.typeName, g.team.describeOwnTeam(ctx)))
+	case !gone:
+		diags.Append(recordedTeam.set(ctx, resp.Private, record)...)
+	}
+}
+
+// mayAdd checks the team of a resource that is about to enter state, and records it.
+func (g guardedResource) mayAdd(ctx context.Context, private privateState, diags *diag.Diagnostics) bool {
+	reportTeam(g.checkNew(ctx), diags)
+	if diags.HasError() || g.api == nil || g.isManagedByAdmin() {
+		return !diags.HasError()
+	}
+	return !failed(diags, recordedTeam.set(ctx, private, g.team.currentRecord(ctx)))
+}
+
+// mayChange checks the team of a resource that is in state, and brings its record up to date.
+func (g guardedResource) mayChange(ctx context.Context, state tfsdk.State, private privateState, diags *diag.Diagnostics) bool {
+	recorded := recordedTeam.get(ctx, private)
+	record, err := g.checkExisting(ctx, state, recorded)
+	if recorded.TeamID == "" && record != recorded && err == nil {
+		err = g.checkTemplateOwner(ctx, state)
+	}
+	reportTeam(err, diags)
+	return err == nil && !failed(diags, recordedTeam.set(ctx, private, record))
+}
+
+func (g guardedResource) checkNew(ctx context.Context) error {
+	if g.api == nil {
+		return nil
+	}
+	if err := g.team.checkRun(ctx); err != nil || !g.actsOnWholeTeam() {
+		return err
+	}
+	return g.team.checkConfiguredTeam(ctx)
+}
+
+func (g guardedResource) checkExisting(ctx context.Context, state tfsdk.State, recorded teamRecord) (teamRecord, error) {
+	switch {
+	case g.api == nil:
+		return recorded, nil
+	case g.isManagedByAdmin():
+		return recorded, g.checkAdminTeam(ctx, state)
+	}
+	return g.team.checkResource(ctx, g.typeName, recorded)
+}
+
+// actsOnWholeTeam is true of the resource that changes objects which are not its own. Reading it works in any team.
+func (g guardedResource) actsOnWholeTeam() bool { return g.typeName == "e2b_team_settings" }
+
+// isManagedByAdmin is true of the resource whose calls go to team_id, whichever team the API key is of.
+func (g guardedResource) isManagedByAdmin() bool { return g.typeName == "e2b_api_key" }
+
+func (g guardedResource) checkAdminTeam(ctx context.Context, state tfsdk.State) error {
+	owner := stringInState(ctx, state, "team_id")
+	switch same, certain := e2b.CompareTeamIDs(owner, g.api.TeamID()); {
+	case same || owner == "" || !g.api.HasAdminToken():
+		return nil
+	case certain:
+		return g.team.refuse(g.typeName, "team "+owner, "team "+g.api.TeamID())
+	}
+	return unprovenTeam(g.typeName, fmt.Errorf("it belongs to team %s, and team_id is %s", owner, g.api.TeamID()))
+}
+
+// checkTemplateOwner is for state that records no team. Templates alone tell
+// another team's from one that is gone, and their full names start with the team's.
+func (g guardedResource) checkTemplateOwner(ctx context.Context, state tfsdk.State) error {
+	attribute := map[string]string{"e2b_template": "id", "e2b_snapshot": "id", "e2b_template_tag": "template_id"}[g.typeName]
+	if attribute == "" || g.api == nil {
+		return nil
+	}
+	id := stringInState(ctx, state, attribute)
+	if id == "" {
+		return nil
+	}
+	ctx, cancel := briefly(ctx)
+	defer cancel()
+	if _, err := g.api.ResolveTemplate(ctx, id); !errors.Is(err, e2b.ErrOtherTeamsTemplate) {
+		return nil
+	}
+	owner := "the team of template " + id
+	if slug, _, named := strings.Cut(stringInState(ctx, state, "full_name"), "/"); named {
+		owner = "team " + slug
+	}
+	return g.team.refuse(g.typeName, owner, g.team.describeOwnTeam(ctx))
+}
+
+// stringInState gives "" for an attribute that is null, or that the resource does not have.
+func stringInState(ctx context.Context, state tfsdk.State, attribute string) string {
+	var value types.String
+	state.GetAttribute(ctx, path.Root(attribute), &value)
+	return value.ValueString()
+}

@@ -1,0 +1,189 @@
+package provider_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+const ownerPolicy = `
+resource "e2b_team_settings" "this" {
+  sandbox_policy {
+    name              = "all"
+    enforcement       = "pause"
+    required_metadata = ["owner"]
+  }
+}
+`
+
+var privateStateLine = regexp.MustCompile(`"private": "[^"]*"`)
+
+// dropTeamRecords makes the state like one of 0.1.0, which records no team.
+func dropTeamRecords(w *tftest.Workspace) {
+	w.Write(tftest.StateFile, privateStateLine.ReplaceAllString(w.Read(tftest.StateFile), `"private": ""`))
+}
+
+// refusedUntouched checks that an apply fails with these words, writes nothing and keeps all that is in state.
+func refusedUntouched(w *tftest.Workspace, args string, words ...string) tftest.Result {
+	w.T.Helper()
+	before := w.Addresses()
+	w.Sim.ResetRequests()
+	result := w.TryApply(strings.Fields(args)...).Fails(words...)
+	tftest.Equal(w.T, "made a write in apply "+args, slices.ContainsFunc(w.Sim.Requests(), simulator.Request.IsWrite), false)
+	tftest.Equal(w.T, "state after apply "+args, w.Addresses(), before)
+	return result
+}
+
+func teamLookups(w *tftest.Workspace) int { return len(w.Sim.Requests(simulator.RouteTeamMetrics)) }
+
+func TestAnotherTeamsCredentialsAreRefusedByEveryResource(t *testing.T) {
+	w := onCloud(t)
+	config := everyStoredKind(w) + sandbox("") + `resource "e2b_team_settings" "this" {}` + "\n" +
+		declare("e2b_template.own", `name = "own"`, debian)
+	w.Config(config).TryApply().Succeeds()
+	w.Plan("-destroy", "-out=destroy.tfplan")
+	tftest.Equal(t, "resources", len(w.Addresses()), 9)
+
+	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.OtherTeamID
+	for _, args := range []string{"-refresh-only", "-destroy -refresh=false", "destroy.tfplan"} {
+		result := refusedUntouched(w, args, simulator.TeamID, simulator.OtherTeamID, "state rm")
+		for _, address := range w.Addresses() {
+			kind, _, _ := strings.Cut(address, ".")
+			result.Says("this " + kind + " belongs to team")
+		}
+	}
+}
+
+func TestAPolicyStaysInItsTeamAndKeysRotate(t *testing.T) {
+	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
+		other := w.Sim.Team(simulator.OtherTeamID)
+		other.SeedSandboxes(1, simulator.SandboxSeed{})
+		w.Config(ownerPolicy + volumeNamed("data")).TryApply().Succeeds()
+		tftest.Equal(t, "lookups of the first apply", teamLookups(w), 1)
+		w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})
+		w.Plan("-out=saved.tfplan")
+		tftest.Equal(t, "lookups after a plan with the same key", teamLookups(w), 1)
+
+		w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+		w.Config(ownerPolicy + volumeNamed("data") + sandbox(""))
+		for _, args := range []string{"", "-refresh=false -replace=" + dataVolume, "saved.tfplan"} {
+			refusedUntouched(w, args, simulator.TeamID, simulator.OtherTeamID)
+			tftest.Equal(t, "lookups", teamLookups(w), 1)
+		}
+		tftest.Equal(t, "the other team's sandbox", other.Sandboxes()[0].State, simulator.Running)
+
+		w.Env["E2B_API_KEY"] = w.Sim.Team(simulator.TeamID).NewAPIKey()
+		w.Config(ownerPolicy + volumeNamed("data")).TryApply().Succeeds()
+		w.Sim.ResetRequests()
+		w.Settled()
+		tftest.Equal(t, "lookups once the new key is recorded", teamLookups(w), 0)
+	})
+}
+
+func TestTeamIDMustBeTheKeysTeam(t *testing.T) {
+	w := onCloud(t)
+	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.TeamID
+	for _, config := range []string{ownerPolicy, `data "e2b_sandboxes" "all" {}`, `ephemeral "e2b_sandbox" "box" { template = "base" }`} {
+		refusedUntouched(w.Config(config), "", simulator.TeamID, simulator.OtherTeamID, "team_id")
+	}
+	w.Env["E2B_PROJECT_ID"] = simulator.ProjectID(simulator.TeamID)
+	refusedUntouched(w.Config(sandbox("")), "", w.Env["E2B_PROJECT_ID"], simulator.OtherTeamID)
+
+	w.Env["E2B_API_KEY"] = simulator.APIKey
+	w.TryApply().Succeeds()
+	w.Env["E2B_PROJECT_ID"] = strings.ToUpper(simulator.TeamID)
+	w.Settled()
+}
+
+func TestTeamIDGuardsActionsAndLists(t *testing.T) {
+	tftest.NeedsTerraform(t, "1.14", "actions and query")
+	w := onCloud(t)
+	id := w.Sim.Team(simulator.OtherTeamID).SeedSandboxes(1, simulator.SandboxSeed{})[0]
+	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.TeamID
+	w.Config(fmt.Sprintf("action \"e2b_sandbox_pause\" \"it\" {\nconfig { sandbox_id = %q }\n}", id))
+	refusedUntouched(w, "-invoke=action.e2b_sandbox_pause.it", simulator.TeamID, simulator.OtherTeamID)
+	query(w.Config(""), listBlock("e2b_sandbox", "all", "")).Fails(simulator.TeamID, simulator.OtherTeamID).Omits(id)
+}
+
+func TestAnOperatorManagesKeysBesideAnotherTeamsKey(t *testing.T) {
+	w := asOperator(onSelfHosted(t))
+	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+	config := keyNamed("ci") + volumeNamed("data")
+	w.Config(config).TryApply().Succeeds()
+	theNewKey(w)
+	tftest.Only(t, "volume of the key's team", w.Sim.Team(simulator.OtherTeamID).Volumes())
+	dropTeamRecords(w)
+	w.Settled()
+	refusedUntouched(w.Config(config+ownerPolicy), "", simulator.TeamID, simulator.OtherTeamID)
+}
+
+func TestAnAdminTokenStaysInItsTeam(t *testing.T) {
+	w := asOperator(onSelfHosted(t))
+	delete(w.Env, "E2B_API_KEY")
+	w.Config(ownerPolicy + volumeNamed("data")).TryApply().Succeeds()
+	w.Env["E2B_TEAM_ID"] = simulator.OtherTeamID
+	refusedUntouched(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
+	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.APIKey, ""
+	w.Settled()
+}
+
+func TestStateWithoutATeamGainsOne(t *testing.T) {
+	w := onCloud(t)
+	w.Config(template(debian) + volumeNamed("data") + ownerPolicy).TryApply().Succeeds()
+	dropTeamRecords(w)
+	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+	for _, args := range []string{"", "-destroy -refresh=false"} {
+		refusedUntouched(w, args, "team "+simulator.TeamSlug, simulator.OtherTeamID)
+	}
+	w.Plan("-target=" + dataVolume).Says("does not record its team")
+
+	w.Env["E2B_API_KEY"] = simulator.APIKey
+	w.TryApply().Succeeds().Does()
+	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+	refusedUntouched(w, "-target="+dataVolume, simulator.TeamID, simulator.OtherTeamID)
+}
+
+func TestAServerThatDoesNotTellTheTeam(t *testing.T) {
+	w := onSelfHosted(t)
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteTeamMetrics, Reply: &simulator.Reply{Status: 404}, Times: simulator.Always})
+	w.Config(ownerPolicy + volumeNamed("data")).Apply()
+	tftest.Equal(t, "lookups", teamLookups(w), 1)
+
+	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+	for _, args := range []string{"", "-destroy -refresh=false"} {
+		refusedUntouched(w, args, "this e2b_volume", "this e2b_team_settings", "state rm")
+	}
+
+	// Finding the volume proves the team. Nothing does for the policy.
+	w.Env["E2B_API_KEY"] = w.Sim.Team(simulator.TeamID).NewAPIKey()
+	refusedUntouched(w, "", "this e2b_team_settings").Omits("this e2b_volume")
+	forget(w, "e2b_team_settings.this")
+	w.Apply().Does("create e2b_team_settings.this")
+}
+
+func TestATeamLookupThatFailsIsMadeUpForLater(t *testing.T) {
+	w := onCloud(t)
+	outage := w.Sim.Inject(simulator.Fault{Route: simulator.RouteTeamMetrics, Reply: simulator.ErrorReply(500, "down"), Times: simulator.Always})
+	w.Config(volumeNamed("data")).TryApply().Succeeds()
+	outage.Remove()
+	w.TryApply().Succeeds().Does()
+	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+	refusedUntouched(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
+}
+
+func TestAnotherTeamsTemplateIsExplained(t *testing.T) {
+	w := onCloud(t)
+	for _, config := range []string{
+		`data "e2b_template" "x" { name = "base" }`,
+		`data "e2b_template" "x" { name = "other/base" }`,
+		importBlock(app, "base") + template(""),
+		tagOf("base", "prod", launched(w, "base").ID),
+	} {
+		w.Config(config).TryApply().Fails("another team's public template", "from_template").Omits("right team's")
+	}
+}
