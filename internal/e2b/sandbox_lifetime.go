@@ -3,6 +3,7 @@ package e2b
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 )
 
@@ -34,13 +35,25 @@ func IsTimeoutTooLong(err error) bool {
 	return HasStatus(err, http.StatusBadRequest, "Timeout cannot be greater than")
 }
 
-// Pause pauses a sandbox. One that is already paused is no error.
+// Pause pauses a sandbox. One that is already paused is no error. It sends nothing once ctx has ended,
+// and waits for what it has sent. A pause that costs the sandbox its work gives a LostError.
 func (c *Client) Pause(ctx context.Context, id string) error {
-	err := c.send(ctx, call{method: http.MethodPost, path: route("/sandboxes/%s/pause", id), subject: "sandbox"})
-	if HasStatus(err, http.StatusConflict, "already paused") {
+	sandbox, err := c.Sandbox(ctx, id)
+	if err != nil {
+		return err
+	}
+	return c.pauseIfRunning(ctx, sandbox)
+}
+
+func (c *Client) pauseIfRunning(ctx context.Context, sandbox Sandbox) error {
+	if sandbox.State == Paused {
 		return nil
 	}
-	return err
+	return c.carryOut(ctx, save{run: sandbox, send: func(ctx context.Context) error { return c.postPause(ctx, sandbox.ID) }})
+}
+
+func (c *Client) postPause(ctx context.Context, id string) error {
+	return c.send(ctx, call{method: http.MethodPost, path: route("/sandboxes/%s/pause", id), subject: "sandbox", saves: true})
 }
 
 // Kill ends a running or paused sandbox. One that is already gone is no error.
@@ -56,7 +69,7 @@ func (c *Client) Discard(ctx context.Context, id string) error {
 }
 
 // WhileRunning calls act on a running sandbox. A paused one is resumed for
-// timeoutSeconds first and paused again afterwards, whatever act returns.
+// timeoutSeconds first and paused again afterwards, unless the run was interrupted.
 // If act fails with ErrNotFound, as when the sandbox has just paused, it is called once more.
 func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int64, act func(Connection) error) error {
 	sandbox, err := c.Sandbox(ctx, id)
@@ -81,9 +94,27 @@ func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int
 	} else if !MayHaveActed(err) {
 		return err
 	}
-	ctx, cancel := WithGrace(ctx)
+	if _, lost := errors.AsType[*LostError](err); lost {
+		return err
+	}
+	return errors.Join(err, c.pauseAgain(ctx, sandbox))
+}
+
+// pauseAgain undoes a resume, also after a timeout. before is the read that showed the sandbox paused.
+func (c *Client) pauseAgain(ctx context.Context, before Sandbox) error {
+	graceful, cancel := WithGrace(ctx)
 	defer cancel()
-	return errors.Join(err, c.Pause(ctx, id))
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		ctx = graceful
+	}
+	sandbox, err := c.Sandbox(graceful, before.ID)
+	if err == nil {
+		err = c.pauseIfRunning(ctx, sandbox)
+	}
+	if _, lost := errors.AsType[*LostError](err); err == nil || lost || errors.Is(err, ErrNotFound) || errors.Is(err, ErrOutcomeUnknown) {
+		return err
+	}
+	return fmt.Errorf("sandbox %s was resumed and still runs, until it is paused or times out: %w", before.ID, err)
 }
 
 // Resume is Connect for a paused sandbox. A running one is left as it is.

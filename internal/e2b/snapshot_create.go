@@ -22,13 +22,14 @@ type Snapshot struct {
 
 // CreateSnapshot takes exactly one snapshot of a sandbox, which is resumed and paused again
 // if need be. The name may be empty; one that is taken gives an ExistsError.
+// A LostError about the source may come with a snapshot that works.
 func (c *Client) CreateSnapshot(ctx context.Context, sandboxID, name string) (Snapshot, error) {
 	// Two at once could also mistake each other's result for their own.
 	defer c.TakeTurn(sandboxID)()
 
 	take := c.takeNamelessSnapshot
 	if name != "" {
-		if err := c.CheckSnapshotName(ctx, name); err != nil {
+		if err := c.freeSnapshotName(ctx, name); err != nil {
 			return Snapshot{}, err
 		}
 		take = func(ctx context.Context, sandboxID string) (Snapshot, error) {
@@ -40,8 +41,8 @@ func (c *Client) CreateSnapshot(ctx context.Context, sandboxID, name string) (Sn
 		made, err = take(ctx, sandboxID)
 		return err
 	})
-	if err != nil && made.BuildID != "" {
-		made.Untidy, err = errors.Join(made.Untidy, fmt.Errorf("sandbox %s was resumed and still runs; pause it: %w", sandboxID, err)), nil
+	if _, lost := errors.AsType[*LostError](err); !lost && made.BuildID != "" {
+		made.Untidy, err = errors.Join(made.Untidy, err), nil
 	}
 	return made, err
 }
@@ -52,8 +53,31 @@ func (c *Client) postSnapshot(ctx context.Context, sandboxID, name string) (List
 	}
 	return fetch[ListedSnapshot](ctx, c, call{
 		method: http.MethodPost, path: route("/sandboxes/%s/snapshots", sandboxID),
-		body: request{name}, subject: "sandbox", unrepeatable: true,
+		body: request{name}, subject: "sandbox", saves: true,
 	})
+}
+
+// takeSnapshot returns the snapshot's team/name or ID. After an unclear failure, find gives that, or "" if
+// there is no snapshot. A snapshot is returned even if an error about its source follows.
+func (c *Client) takeSnapshot(ctx context.Context, sandboxID, name string, find func(context.Context, error) (string, error)) (string, error) {
+	run, err := c.Sandbox(ctx, sandboxID)
+	if err != nil {
+		return "", err
+	}
+	var made string
+	err = c.carryOut(ctx, save{
+		run: run,
+		send: func(ctx context.Context) error {
+			listed, err := c.postSnapshot(ctx, sandboxID, name)
+			made = listed.Template()
+			return err
+		},
+		check: func(ctx context.Context, failure error) (taken bool, err error) {
+			made, err = find(ctx, failure)
+			return made != "", err
+		},
+	})
+	return made, err
 }
 
 // takeNamelessSnapshot knows its snapshot, after a lost reply, as the sandbox's only new one.
@@ -64,21 +88,22 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 		return Snapshot{}, err
 	}
 	unclear := false
-	id, err := createOnce(ctx, c,
-		func(ctx context.Context) (string, error) {
-			made, err := c.postSnapshot(ctx, sandboxID, "")
-			return made.Template(), err
-		},
-		func(ctx context.Context) (string, bool, error) {
-			unclear = true
+	id, sourceErr := c.takeSnapshot(ctx, sandboxID, "", func(ctx context.Context, failure error) (string, error) {
+		unclear = true
+		id, _, err := lookFor(ctx, looksAfter(failure), func(ctx context.Context) (string, bool, error) {
 			added, err := c.namelessSnapshots(ctx, sandboxID, known)
 			if len(added) > 1 {
-				return "", false, fmt.Errorf("the sandbox has several new snapshots, so import the right one: %v", added)
+				err = fmt.Errorf("the sandbox has several new snapshots, so import the right one: %v", added)
 			}
 			return strings.Join(added, ""), len(added) == 1, err
 		})
-	if err != nil {
-		return Snapshot{}, err
+		if err != nil {
+			return "", fmt.Errorf("%w, and looking for the result failed: %s", ErrOutcomeUnknown, err.Error())
+		}
+		return id, nil
+	})
+	if id == "" {
+		return Snapshot{}, sourceErr
 	}
 
 	ctx, cancel := WithGrace(ctx)
@@ -88,7 +113,7 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 		err = fmt.Errorf("E2B gave snapshot %s no build to launch", id)
 	}
 	if err != nil {
-		return Snapshot{}, errors.Join(err, leftBehind(id, c.DeleteTemplate(ctx, id)))
+		return Snapshot{}, errors.Join(sourceErr, err, leftBehind(id, c.DeleteTemplate(ctx, id)))
 	}
 	made := Snapshot{BuildRef: BuildRef{id, tags[DefaultTag]}}
 	if unclear {
@@ -96,7 +121,7 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 			made.Untidy = fmt.Errorf("a try whose reply was lost may have left the snapshots %v; delete them unless they are someone else's", twins)
 		}
 	}
-	return made, nil
+	return made, sourceErr
 }
 
 func (c *Client) namelessSnapshots(ctx context.Context, sandboxID string, except []string) (ids []string, err error) {

@@ -13,15 +13,26 @@ import (
 const pendingTagPrefix = "tf-snapshot-"
 
 // CheckSnapshotName gives an ExistsError if a snapshot or a template has the name.
+// What a failed snapshot left does not count, since CreateSnapshot removes it.
 func (c *Client) CheckSnapshotName(ctx context.Context, name string) error {
-	id, err := c.ResolveTemplate(ctx, name)
-	if HasStatus(err, http.StatusForbidden, "access to this template") {
+	holder, err := c.holderOf(ctx, name)
+	if err == nil && (holder.isLeftover() || holder.isHidden()) {
+		return nil
+	}
+	return c.nameTaken(ctx, name, holder, err)
+}
+
+// nameTaken turns the results of holderOf into an ExistsError, or nil if the name is free.
+func (c *Client) nameTaken(ctx context.Context, name string, holder nameHolder, err error) error {
+	switch {
+	case HasStatus(err, http.StatusForbidden, "access to"):
 		return &ExistsError{Kind: "public template", Name: name}
+	case err != nil || !holder.exists:
+		return err
+	case holder.isHidden():
+		return &ExistsError{Kind: "template", Name: name}
 	}
-	if err != nil {
-		return IgnoreNotFound(err)
-	}
-	return c.NameTakenBy(ctx, name, id)
+	return c.NameTakenBy(ctx, name, holder.template.ID)
 }
 
 // NameTakenBy gives the ExistsError that says whether a name's holder is a snapshot or a template.
@@ -45,23 +56,15 @@ func (c *Client) NameTakenBy(ctx context.Context, name, holderID string) error {
 type pendingSnapshot struct {
 	*Client
 	name, tag string
+	failures  int
 }
 
 func (c *Client) takeNamedSnapshot(ctx context.Context, sandboxID, name string) (Snapshot, error) {
-	pending := pendingSnapshot{c, name, pendingTagPrefix + strings.ToLower(rand.Text())}
+	pending := &pendingSnapshot{Client: c, name: name, tag: pendingTagPrefix + strings.ToLower(rand.Text())}
 	tagged := name + ":" + pending.tag
-	listed, err := createOnce(ctx, c,
-		func(ctx context.Context) (ListedSnapshot, error) { return c.postSnapshot(ctx, sandboxID, tagged) },
-		func(ctx context.Context) (ListedSnapshot, bool, error) {
-			id, err := c.ResolveTemplate(ctx, tagged)
-			if err != nil {
-				return ListedSnapshot{}, false, IgnoreNotFound(err)
-			}
-			template, err := c.Template(ctx, id)
-			return ListedSnapshot{Label: template.FullName(name)}, true, err
-		})
-	if err != nil {
-		return Snapshot{}, err
+	fullName, sourceErr := c.takeSnapshot(ctx, sandboxID, tagged, pending.afterFailure)
+	if fullName == "" {
+		return Snapshot{}, sourceErr
 	}
 
 	ctx, cancel := WithGrace(ctx)
@@ -74,17 +77,17 @@ func (c *Client) takeNamedSnapshot(ctx context.Context, sandboxID, name string) 
 		err = c.AssignTags(ctx, ref.TemplateID, ref.BuildID, []string{DefaultTag})
 	}
 	if err != nil {
-		return Snapshot{}, errors.Join(err, leftBehind(tagged, pending.withdraw(ctx)))
+		return Snapshot{}, errors.Join(sourceErr, err, leftBehind(tagged, pending.withdraw(ctx)))
 	}
-	made := Snapshot{BuildRef: ref, FullName: listed.Template()}
+	made := Snapshot{BuildRef: ref, FullName: fullName}
 	if err := c.DeleteTags(ctx, ref.TemplateID, []string{pending.tag}); err != nil {
 		made.Untidy = fmt.Errorf("the spare tag %s remains: %w", pending.tag, err)
 	}
-	return made, nil
+	return made, sourceErr
 }
 
 // inspect finds the snapshot's build, and whether nobody else has a claim to its template.
-func (p pendingSnapshot) inspect(ctx context.Context) (ref BuildRef, isOurs bool, err error) {
+func (p *pendingSnapshot) inspect(ctx context.Context) (ref BuildRef, isOurs bool, err error) {
 	if ref.TemplateID, err = p.ResolveTemplate(ctx, p.name); err != nil {
 		return ref, false, err
 	}
@@ -108,7 +111,7 @@ func (p pendingSnapshot) inspect(ctx context.Context) (ref BuildRef, isOurs bool
 }
 
 // withdraw deletes the snapshot's own template, or else just its build, which goes with its only tag.
-func (p pendingSnapshot) withdraw(ctx context.Context) error {
+func (p *pendingSnapshot) withdraw(ctx context.Context) error {
 	ref, isOurs, err := p.inspect(ctx)
 	switch {
 	case err != nil:

@@ -17,6 +17,7 @@ func newPauseAction() action.Action { return &pauseAction{actionNamed("e2b_sandb
 
 func (*pauseAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = sandboxActionSchema(ctx, "Pauses a sandbox, keeping its memory and disk. One that is already paused is left as it is. "+
+		"An interrupt or a timeout waits for a pause that has begun, since E2B would drop the sandbox. "+
 		"The next apply resumes an `e2b_sandbox` whose `desired_state` is `running`.", nil)
 }
 

@@ -40,7 +40,7 @@ type networkRules struct {
 }
 
 func rulesOf(sandbox e2b.Sandbox) networkRules {
-	return networkRules{sandbox.Network, sandbox.HasInternetAccess()}
+	return networkRules{sandbox.Network, !sandbox.BlocksInternet()}
 }
 
 // wantedRules reads a network block. Only the configuration's has the proxy password.
@@ -79,11 +79,21 @@ func (m networkModel) intent() policy.Intent {
 	return policy.Intent{Allow: stringsOf(m.AllowOut), Deny: stringsOf(m.DenyOut), AllowUnlisted: m.AllowUnlisted.ValueBool()}
 }
 
+// egress spells a block on internet access out as the deny-all. Without it, a read
+// cannot tell a block that holds from one that a later update has lifted.
+func (r networkRules) egress() e2b.Egress {
+	egress := r.Egress
+	if !r.InternetAccess && !slices.Contains(egress.DenyOut, e2b.AllTraffic) {
+		egress.DenyOut = append(slices.Clone(egress.DenyOut), e2b.AllTraffic)
+	}
+	return egress
+}
+
 // egressDifferences names the arguments in which two networks let out different traffic.
 func (r networkRules) egressDifferences(other networkRules) []string {
 	return unequal(map[string]bool{
 		"allow_out":             policy.SameSet(r.AllowOut, other.AllowOut),
-		"deny_out":              policy.SameSet(r.DenyOut, other.DenyOut),
+		"deny_out":              policy.SameSet(r.egress().DenyOut, other.egress().DenyOut),
 		"allow_internet_access": r.InternetAccess == other.InternetAccess,
 		"dns_servers":           (r.DNSServers == nil) == (other.DNSServers == nil) && policy.SameSet(r.DNSServers, other.DNSServers),
 		"request_headers":       maps.EqualFunc(r.headersByDomain(), other.headersByDomain(), maps.Equal),
@@ -130,6 +140,7 @@ func (r networkRules) onCreate(spec *e2b.NewSandbox) {
 	}
 	open := networkRules{InternetAccess: r.InternetAccess}
 	if r.AllowPublicTraffic != nil || len(r.egressDifferences(open))+len(r.ingressDifferences(open)) > 0 {
+		r.Egress = r.egress()
 		spec.Network = &r.Network
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
 // observeNetwork returns the block that describes what E2B reports. What still means the same keeps its spelling.
@@ -66,7 +68,12 @@ func (m *networkModel) observe(ctx context.Context, argument string, seen networ
 }
 
 func (m *networkModel) observeLists(seen networkRules) {
-	intent := m.intent().Observe(seen.AllowOut, seen.DenyOut)
+	denied := seen.DenyOut
+	if !seen.InternetAccess && len(seen.AllowOut) == 0 && !slices.Contains(m.intent().DenyOut(), e2b.AllTraffic) {
+		// allow_internet_access = false says this already.
+		denied = slices.DeleteFunc(slices.Clone(denied), func(entry string) bool { return entry == e2b.AllTraffic })
+	}
+	intent := m.intent().Observe(seen.AllowOut, denied)
 	m.AllowOut = stringSetOrNull(intent.Allow)
 	if !slices.Equal(intent.Deny, stringsOf(m.DenyOut)) {
 		m.DenyOut = stringSet(intent.Deny)

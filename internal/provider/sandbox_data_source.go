@@ -46,7 +46,7 @@ func (*sandboxDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 				Attributes: dataAttributes{
 					"allow_out":             outStrings("What is allowed. By itself it restricts nothing."),
 					"deny_out":              outStrings("What is denied unless allowed. A closed allowlist has `0.0.0.0/0` here."),
-					"allow_internet_access": outBool("`false` denies everything but `allow_out`."),
+					"allow_internet_access": outBool("`false` denies everything but `allow_out`. It is `true` if E2B reports a block that a later network update may have lifted."),
 					"allow_public_traffic":  outBool("Whether its URLs work without a token."),
 					"mask_request_host":     outString("`Host` header that inbound requests get."),
 				},

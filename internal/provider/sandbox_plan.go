@@ -71,7 +71,7 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	unconfirmed := egressUnconfirmed.get(ctx, req.Private)
 	if unconfirmed && plan.Network.Equal(prior.Network) && len(resp.RequiresReplace) == 0 {
 		diags.AddAttributeWarning(path.Root("network"), "This apply sends the network again",
-			"The last change to it failed, so E2B may show rules that are not in force. The apply sends the rules that state has, "+
+			"The last change to it failed or was lost, so E2B may show rules that are not in force. The apply sends the rules that state has, "+
 				"also under ignore_changes, and they replace any that someone else has set since.")
 	}
 	misplaced := !plan.DesiredState.IsNull() && !plan.DesiredState.Equal(prior.State)

@@ -21,6 +21,8 @@ const (
 	// egressUnconfirmed holds after a failed network update: E2B stores rules
 	// before it applies them, so a read may show rules that are not in force.
 	egressUnconfirmed note[bool] = "egress_unconfirmed"
+	// sandboxChanges is set by each update.
+	sandboxChanges note[*changeTimes] = "change_times"
 )
 
 var (
@@ -38,29 +40,6 @@ func (*sandboxResource) ValidateConfig(ctx context.Context, req resource.Validat
 	if !failed(&resp.Diagnostics, req.Config.GetAttribute(ctx, path.Root("network"), &network)) {
 		validateNetwork(ctx, path.Root("network"), network, &resp.Diagnostics)
 	}
-}
-
-// Read never resumes a sandbox or touches its timeout.
-func (r *sandboxResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	refresh(ctx, &r.resourceBase, req, resp, func(state *sandboxModel) error {
-		read, importing := r.api.Sandbox, state.Template.IsNull()
-		if importing {
-			read = r.api.SandboxWithMounts
-		}
-		sandbox, err := read(ctx, state.ID.ValueString())
-		r.findSpares(ctx, err, resp)
-		if err != nil {
-			return err
-		}
-		state.observe(sandbox, r.api.Endpoints())
-		if importing {
-			state.adopt(ctx, sandbox, &resp.Diagnostics)
-			resp.Diagnostics.Append(sandboxImported.set(ctx, resp.Private, true)...)
-		} else if !egressUnconfirmed.get(ctx, req.Private) {
-			state.Network = observeNetwork(ctx, state.Network, rulesOf(sandbox), false, &resp.Diagnostics)
-		}
-		return nil
-	})
 }
 
 func (r *sandboxResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

@@ -53,7 +53,9 @@ func TestGoingBackToAnOlderSaveIsDriftInFiles(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := onCloud(t)
-			config := func(files string) *tftest.Workspace { return w.Config(sandbox("on_timeout = \"kill\"\nfiles = " + files)) }
+			config := func(files string) *tftest.Workspace {
+				return w.Config(sandbox("on_timeout = \"kill\"\nfiles = " + files))
+			}
 			config(`{ "/edited" = "1", "/dropped" = "1", "/same" = "1" }`).TryApply().Succeeds()
 			save(w, w.Attr(box, "id"))
 			config(`{ "/edited" = "2", "/same" = "1" }`).TryApply().Succeeds()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -28,14 +29,21 @@ type sandboxUpdate struct {
 	// unconfirmed is egressUnconfirmed as it stands.
 	unconfirmed bool
 	// files is what the sandbox is known to hold.
-	files map[string]string
+	files   map[string]string
+	changes *changeTimes
+	// before is the sandbox as the update found it.
+	before e2b.Sandbox
+	// tries counts the calls of change.
+	tries int
+	// changedAt is zero unless the update changed something that changes keeps.
+	changedAt time.Time
 }
 
 // Update keeps the old state when it fails, but for the files that it wrote, so that the next plan shows what is left.
 func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
 	var config sandboxModel
-	u := sandboxUpdate{api: r.api, unconfirmed: egressUnconfirmed.get(ctx, req.Private)}
+	u := sandboxUpdate{api: r.api, unconfirmed: egressUnconfirmed.get(ctx, req.Private), changes: changeTimesIn(ctx, req.Private)}
 	diags.Append(req.Config.Get(ctx, &config)...)
 	if failed(diags, append(req.Plan.Get(ctx, &u.plan), req.State.Get(ctx, &u.prior)...)) {
 		return
@@ -54,6 +62,11 @@ func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest
 
 	r.removeSpares(ctx, resp)
 	sandbox, err := u.apply(ctx)
+	if _, lost := errors.AsType[*e2b.LostError](err); lost {
+		markLost(u.files, slices.AppendSeq(slices.Collect(maps.Keys(u.files)), maps.Keys(u.changes.Files)))
+		u.unconfirmed = u.unconfirmed || u.sendsEgress
+	}
+	diags.Append(sandboxChanges.set(ctx, resp.Private, u.changes)...)
 	diags.Append(egressUnconfirmed.set(ctx, resp.Private, u.unconfirmed)...)
 	if err != nil {
 		diags.Append(sandboxFailure("Cannot update sandbox "+u.id, err))
@@ -78,6 +91,13 @@ func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 			return e2b.Sandbox{}, err
 		}
 	}
+	var err error
+	if u.before, err = u.api.Sandbox(ctx, u.id); err != nil {
+		return e2b.Sandbox{}, err
+	}
+	// The sandbox may have gone back since the plan, and a resume would hide that.
+	markLost(u.files, u.changes.lostFiles(u.before))
+
 	timeout := u.plan.TimeoutSeconds.ValueInt64()
 	if u.plan.wants(e2b.Running) {
 		if _, err := u.api.Resume(ctx, u.id, timeout); err != nil {
@@ -102,6 +122,9 @@ func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 	}
 
 	sandbox, err := u.api.Sandbox(ctx, u.id)
+	if err == nil && sandbox.SavedBefore(u.changedAt) {
+		err = sandbox.SetBackError(nil)
+	}
 	if err == nil && u.sendsEgress {
 		err = notInForce(u.network.egressDifferences(rulesOf(sandbox)))
 	}
@@ -109,16 +132,33 @@ func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 }
 
 func (u *sandboxUpdate) change(ctx context.Context, connection e2b.Connection) error {
+	if u.tries++; u.tries > 1 {
+		// The sandbox stopped during the first try, and may have been resumed from an older save.
+		markLost(u.files, slices.Collect(maps.Keys(u.changes.Files)))
+	}
+	sendsProxy := u.sendsEgress && u.network.Proxy != nil
+	if sendsProxy || !maps.Equal(stringMapOf(u.plan.Files), u.files) {
+		var err error
+		if u.changedAt, err = u.api.MomentAfterSaves(ctx, u.before); err != nil {
+			return err
+		}
+	}
 	if u.sendsEgress {
-		if err := u.api.SetEgress(ctx, u.id, u.network.Egress, u.network.InternetAccess); err != nil {
+		if err := u.api.SetEgress(ctx, u.id, u.network.egress(), u.network.InternetAccess); err != nil {
 			// Only rules that E2B finds invalid were certainly not stored by an earlier try.
 			refused := e2b.HasStatus(err, http.StatusBadRequest, "") || errors.Is(err, e2b.ErrFeatureOff)
 			u.unconfirmed = u.unconfirmed || !refused
 			return err
 		}
-		u.unconfirmed = false
+		u.unconfirmed, u.changes.Proxy = false, time.Time{}
 	}
-	return syncFiles(ctx, envd.Of(u.api, connection), u.files, stringMapOf(u.plan.Files))
+	if sendsProxy {
+		u.changes.Proxy = u.changedAt
+	}
+	had := maps.Clone(u.files)
+	err := syncFiles(ctx, envd.Of(u.api, connection), u.files, stringMapOf(u.plan.Files))
+	u.changes.recordFiles(had, u.files, u.changedAt)
+	return err
 }
 
 func (u *sandboxUpdate) changesTimeout() bool {

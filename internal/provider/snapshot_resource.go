@@ -55,6 +55,11 @@ func (r *snapshotResource) Create(ctx context.Context, req resource.CreateReques
 		if snapshot.Untidy != nil {
 			resp.Diagnostics.Append(asWarning(failure("The snapshot was taken, but not tidied up", snapshot.Untidy), "The snapshot works and is in state."))
 		}
+		if err != nil && snapshot.BuildID != "" {
+			// The snapshot goes to state, so that it is not left behind.
+			resp.Diagnostics.Append(failure("The snapshot was taken, but its source lost work", err))
+			err = nil
+		}
 		plan.pin(snapshot.BuildRef, snapshot.FullName)
 		plan.DefaultBuildID = plan.BuildID
 		return err
