@@ -32,9 +32,7 @@ type call struct {
 	secrets []string
 	// unrepeatable calls are sent again only when the server certainly did not act.
 	unrepeatable bool
-	// saves marks a pause or a snapshot, which loses the sandbox if we hang up before E2B answers.
-	saves   bool
-	asAdmin bool
+	asAdmin      bool
 	// deletesWithOK marks a DELETE that E2B answers with 200 in place of 204.
 	deletesWithOK bool
 }

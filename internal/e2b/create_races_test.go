@@ -137,9 +137,10 @@ func TestAPausedSourceIsPausedAgainOrReported(t *testing.T) {
 
 		ctx, interrupt := context.WithCancel(t.Context())
 		sim.Inject(simulator.Fault{Route: simulator.RouteCreateSnapshot, Before: func(simulator.Request) { interrupt() }})
-		if _, err := c.CreateSnapshot(ctx, source, "snap"); err != nil || sim.Sandboxes()[0].State != simulator.Paused {
-			t.Errorf("after an interrupt: %v, and the source is %s", err, sim.Sandboxes()[0].State)
+		if made, err := c.CreateSnapshot(ctx, source, "snap"); err != nil || made.Untidy == nil || !strings.Contains(made.Untidy.Error(), "still runs") {
+			t.Errorf("after an interrupt: %v, %v", made, err)
 		}
+		sim.Call("POST", "/sandboxes/"+source+"/pause", "")
 
 		sim.Inject(simulator.Fault{Route: simulator.RoutePauseSandbox, Reply: simulator.ErrorReply(http.StatusBadRequest, "no")})
 		if made, err := c.CreateSnapshot(t.Context(), source, ""); err != nil || made.Untidy == nil || !strings.Contains(made.Untidy.Error(), "still runs") {

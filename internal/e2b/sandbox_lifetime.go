@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 )
 
 type timeoutBody struct {
@@ -53,7 +54,7 @@ func (c *Client) pauseIfRunning(ctx context.Context, sandbox Sandbox) error {
 }
 
 func (c *Client) postPause(ctx context.Context, id string) error {
-	return c.send(ctx, call{method: http.MethodPost, path: route("/sandboxes/%s/pause", id), subject: "sandbox", saves: true})
+	return c.send(ctx, call{method: http.MethodPost, path: route("/sandboxes/%s/pause", id), subject: "sandbox", unrepeatable: true})
 }
 
 // Kill ends a running or paused sandbox. One that is already gone is no error.
@@ -89,32 +90,37 @@ func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int
 	}
 
 	connection, err := c.Connect(ctx, id, timeoutSeconds)
-	if err == nil {
-		err = act(connection)
-	} else if !MayHaveActed(err) {
+	if err != nil {
+		if MayHaveActed(err) {
+			err = errors.Join(err, c.pauseAgain(ctx, id, time.Time{}))
+		}
 		return err
 	}
+	err = act(connection)
 	if _, lost := errors.AsType[*LostError](err); lost {
 		return err
 	}
-	return errors.Join(err, c.pauseAgain(ctx, sandbox))
+	return errors.Join(err, c.pauseAgain(ctx, id, sandbox.EndAt))
 }
 
-// pauseAgain undoes a resume, also after a timeout. before is the read that showed the sandbox paused.
-func (c *Client) pauseAgain(ctx context.Context, before Sandbox) error {
+// pauseAgain undoes a resume, also after a timeout. A sandbox that is back in the save of resumedFrom has lost its work.
+func (c *Client) pauseAgain(ctx context.Context, id string, resumedFrom time.Time) error {
 	graceful, cancel := WithGrace(ctx)
 	defer cancel()
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		ctx = graceful
 	}
-	sandbox, err := c.Sandbox(graceful, before.ID)
+	sandbox, err := c.Sandbox(graceful, id)
+	if err == nil && sandbox.State == Paused && sandbox.EndAt.Equal(resumedFrom) {
+		return sandbox.SetBackError(nil)
+	}
 	if err == nil {
 		err = c.pauseIfRunning(ctx, sandbox)
 	}
 	if _, lost := errors.AsType[*LostError](err); err == nil || lost || errors.Is(err, ErrNotFound) || errors.Is(err, ErrOutcomeUnknown) {
 		return err
 	}
-	return fmt.Errorf("sandbox %s was resumed and still runs, until it is paused or times out: %w", before.ID, err)
+	return fmt.Errorf("sandbox %s was resumed and still runs, until it is paused or times out: %w", id, err)
 }
 
 // Resume is Connect for a paused sandbox. A running one is left as it is.

@@ -142,6 +142,16 @@ func TestAResumedSandboxIsPausedAfterATimeoutButNotAfterAnInterrupt(t *testing.T
 	})
 }
 
+func TestAResumedSandboxThatTimesOutHasLostItsWork(t *testing.T) {
+	withSandbox(t, simulator.Config{}, func(t *testing.T, sim *simulator.Server, c *Client, id string) {
+		sim.Call("POST", "/sandboxes/"+id+"/pause", "")
+		err := c.WhileRunning(t.Context(), id, 60, func(Connection) error { sim.Advance(2 * time.Minute); return nil })
+		if lost, ok := errors.AsType[*LostError](err); !ok || !lost.SetBack {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
 func TestAFailedSnapshotDoesNotBlockItsName(t *testing.T) {
 	busy := simulator.Fault{Route: simulator.RouteCreateSnapshot, NodeBusy: true}
 	for name, config := range map[string]simulator.Config{"alias cache": {}, "shared cache": {SharedNameCache: true}} {

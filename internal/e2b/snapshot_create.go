@@ -53,7 +53,7 @@ func (c *Client) postSnapshot(ctx context.Context, sandboxID, name string) (List
 	}
 	return fetch[ListedSnapshot](ctx, c, call{
 		method: http.MethodPost, path: route("/sandboxes/%s/snapshots", sandboxID),
-		body: request{name}, subject: "sandbox", saves: true,
+		body: request{name}, subject: "sandbox", unrepeatable: true,
 	})
 }
 
@@ -87,10 +87,10 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 	if err != nil && !errors.Is(err, ErrFilterIgnored) {
 		return Snapshot{}, err
 	}
-	unclear := false
+	var unanswered error // a try that E2B may yet finish
 	id, sourceErr := c.takeSnapshot(ctx, sandboxID, "", func(ctx context.Context, failure error) (string, error) {
-		unclear = true
-		id, _, err := lookFor(ctx, looksAfter(failure), func(ctx context.Context) (string, bool, error) {
+		// Nothing marks a nameless snapshot as ours, so it pays to wait for a late one rather than take a second.
+		id, _, err := lookFor(ctx, looksAfter(failure, true), func(ctx context.Context) (string, bool, error) {
 			added, err := c.namelessSnapshots(ctx, sandboxID, known)
 			if len(added) > 1 {
 				err = fmt.Errorf("the sandbox has several new snapshots, so import the right one: %v", added)
@@ -99,6 +99,9 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 		})
 		if err != nil {
 			return "", fmt.Errorf("%w, and looking for the result failed: %s", ErrOutcomeUnknown, err.Error())
+		}
+		if id == "" && mayBeInFlight(failure) {
+			unanswered = failure
 		}
 		return id, nil
 	})
@@ -116,7 +119,8 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 		return Snapshot{}, errors.Join(sourceErr, err, leftBehind(id, c.DeleteTemplate(ctx, id)))
 	}
 	made := Snapshot{BuildRef: BuildRef{id, tags[DefaultTag]}}
-	if unclear {
+	if unanswered != nil {
+		made.Untidy = fmt.Errorf("an earlier try may yet leave a second snapshot of sandbox %s, which e2b_snapshots would list: %w", sandboxID, unanswered)
 		if twins, _ := c.namelessSnapshots(ctx, sandboxID, append(known, id)); len(twins) > 0 {
 			made.Untidy = fmt.Errorf("a try whose reply was lost may have left the snapshots %v; delete them unless they are someone else's", twins)
 		}

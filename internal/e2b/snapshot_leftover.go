@@ -91,7 +91,7 @@ func (p *pendingSnapshot) afterFailure(ctx context.Context, failure error) (full
 	p.failures++
 	graceful, cancel := WithGrace(ctx)
 	defer cancel()
-	holder, err := p.awaitOutcome(graceful, looksAfter(failure))
+	holder, err := p.awaitOutcome(graceful, looksAfter(failure, false))
 
 	// E2B may hide the name from every route, and each retry in that time would leave another template.
 	nameIsBlocked := HasStatus(failure, http.StatusServiceUnavailable, "node is busy") || isFailedSnapshot(failure) && p.failures > 1
