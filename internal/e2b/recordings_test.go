@@ -53,7 +53,7 @@ var replayedRoutes = map[string]replayed{
 }
 
 // asGoodAsDone are the refusals that the client turns into success.
-var asGoodAsDone = regexp.MustCompile(`not in waiting state|already paused|^DELETE .*(not found|doesn't exist)`)
+var asGoodAsDone = regexp.MustCompile(`not in waiting state|^DELETE .*(not found|doesn't exist)`)
 
 func TestTheRealServersRepliesDecode(t *testing.T) {
 	recordings := reference.Recordings(t)
