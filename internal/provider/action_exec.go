@@ -12,6 +12,9 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/envd"
 )
 
+// commandsAreLogged is part of the description of each argument that runs a command in a sandbox.
+const commandsAreLogged = "E2B logs each command with its environment, and any holder of the team's API key can read that log. "
+
 type execModel struct {
 	actionTarget
 	Command types.String `tfsdk:"command"`
@@ -26,13 +29,15 @@ func newExecAction() action.Action { return &execAction{actionNamed("e2b_sandbox
 
 func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = sandboxActionSchema(ctx, "Runs a command in a sandbox and shows its output as it comes. It fails unless the command exits with 0. "+
-		"No retry runs the command twice. The command is killed when `timeouts` ends; an interrupt only stops the wait for it, and Terraform may then still exit with 0.\n\n"+
+		"No retry runs the command twice. When `timeouts` ends, the command's shell is killed, but processes that it started keep running. "+
+		"An interrupt only stops the wait for the command, and Terraform may then still exit with 0.\n\n"+
 		"A paused sandbox is resumed, and paused again afterwards. A running one is kept from timing out, up to the limit of the team's plan, "+
 		"and so may run up to two minutes past the command's end. Actions on one sandbox take turns.",
 		map[string]schema.Attribute{
 			"command": schema.StringAttribute{
 				Required: true, Validators: nonBlank.alone(),
-				MarkdownDescription: "Script for a login `bash`.",
+				MarkdownDescription: "Script for a login `bash`. " + commandsAreLogged +
+					"It ends when its shell does. A background job such as `server &` lives on, and its later output is discarded.",
 			},
 			// It has no write-only twin, since framework v1.19 refuses every write-only value in an action.
 			"env": schema.MapAttribute{

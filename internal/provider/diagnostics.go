@@ -62,7 +62,9 @@ func adviceFor(err error) string {
 	case errors.Is(err, context.DeadlineExceeded):
 		return "The time ran out. Apply again, or raise the time in the timeouts block where there is one."
 	case atStore:
-		return "Files go straight to the store that E2B names, by a signed URL. Apply again for a new one. If that fails too, check that this machine can reach the store, and that E2B may write to it."
+		return "Files go straight to the store that E2B names, by a signed URL. Check that this machine can reach the store, and that E2B may write to it."
+	case errors.Is(err, e2b.ErrStalled):
+		return "The server, or a proxy or firewall before it, stopped answering without closing the connection. Check them, and try again."
 	case unreachable:
 		return "Check that the server is up, and api_url or domain in the provider block (E2B_API_URL, E2B_DOMAIN), and any proxy variables."
 	case errors.Is(err, e2b.ErrFeatureOff):

@@ -41,6 +41,7 @@ func (*e2bProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *pr
 			"sandbox_url": schema.StringAttribute{
 				Optional: true,
 				MarkdownDescription: "Base URL of the sandbox proxy, through which commands run and files are written. " +
+					"E2B's own proxy needs its host to be an IP address, `localhost`, or a name that starts with `sandbox.`. " +
 					"Default: `E2B_SANDBOX_URL`, then a URL under the domain, or the API's URL if that implies no domain.",
 			},
 			"team_id": schema.StringAttribute{
@@ -65,7 +66,7 @@ func (*e2bProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *pr
 			"max_retries": schema.Int64Attribute{
 				Optional:            true,
 				Validators:          []validator.Int64{int64validator.Between(0, 1000)},
-				MarkdownDescription: "How often a call that fails for a passing reason is repeated. Default: 12, which rides out about a minute.",
+				MarkdownDescription: "How often a call that fails for a passing reason is repeated. Default: 12, which rides out about a minute. A call whose connection stalls is tried three times at most.",
 			},
 		},
 	}

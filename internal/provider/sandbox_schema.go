@@ -72,7 +72,8 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 			"env_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
 				Validators: append(variableName.asKeys(), mapvalidator.AlsoRequires(path.MatchRoot("env_wo_version"))),
-				MarkdownDescription: "More environment, which wins over `env` and is never stored. Default: none. " +
+				MarkdownDescription: "More environment, which wins over `env` and is never stored by Terraform. " +
+					"Once a command has run, any holder of the team's API key may be able to read it in the sandbox's log. Default: none. " +
 					"A change does nothing until `env_wo_version` changes.",
 			},
 			"env_wo_version": schema.Int64Attribute{
@@ -91,7 +92,8 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 			},
 			"setup_commands": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: nonBlank.inList(),
-				MarkdownDescription: "Commands to run once, in order, after `files` are written. If one fails, the sandbox is killed. Default: none." + changeReplaces,
+				MarkdownDescription: "Commands to run once, in order, after `files` are written. If one fails, the sandbox is killed. " +
+					"Each ends when its shell does, and a background job such as `server &` lives on. " + commandsAreLogged + "Default: none." + changeReplaces,
 			},
 
 			"id":           stableString("ID of the sandbox."),

@@ -93,6 +93,7 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"verify": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: nonBlank.inList(),
 				MarkdownDescription: "Commands that must pass, in a throwaway sandbox of the build with `env` set, before any tag moves. " +
+					"Each ends when its shell does, so one can start a background job for the next to test. " + commandsAreLogged +
 					"Default: none. A change runs them in place, without a build.",
 			},
 			"tags": schema.SetAttribute{
