@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -85,12 +86,21 @@ func TestTheRelayChangesNeitherOutputNorStatus(t *testing.T) {
 				command := startLocally(t, script)
 				output := command.readToEnd(t)
 				_ = command.Wait()
-				return output + "\n" + command.ProcessState.String()
+				// Before 5.1, bash numbers the lines of a plain script from 0.
+				return regexp.MustCompile(`line \d+`).ReplaceAllString(output, "line N") + "\n" + command.ProcessState.String()
 			}
 			if got, want := outcome(withOutputRelay(script)), outcome(script); got != want {
 				t.Errorf("got %d bytes:\n%.500s\nwant %d bytes:\n%.500s", len(got), got, len(want), want)
 			}
 		})
+	}
+}
+
+func TestErrorsNameTheScriptsOwnLine(t *testing.T) {
+	t.Parallel()
+	output := startLocally(t, withOutputRelay("true\nno-such-command")).readToEnd(t)
+	if !strings.Contains(output, "line 2: no-such-command") {
+		t.Errorf("got %q", output)
 	}
 }
 
