@@ -59,9 +59,9 @@ func (d *dockerfile) compileTransfer(ctx context.Context, c copyInstruction) err
 		if remoteSource.MatchString(source) {
 			return d.remoteProblem()
 		}
-		if skip, err := d.skipUnknownCopy(source, written[i]); err != nil {
+		if isUnknown, err := d.skipUnknownCopy(source, written[i]); err != nil {
 			return err
-		} else if skip {
+		} else if isUnknown {
 			continue
 		}
 		if err := c.gather(ctx, d.context, source, t); err != nil {

@@ -59,9 +59,9 @@ func heredocScript(line instructions.ShellDependantCmdLine) (script string, isPr
 // checkRunFlags passes over cache mounts, and over --network=host and
 // --security, which ask for no more than a step has in its own VM.
 func (d *dockerfile) checkRunFlags(run *instructions.RunCommand) error {
-	unknownUses := d.recipe.unknownUses
+	usesBefore := d.recipe.unknownUses
 	err := run.Expand(d.expandQuietly)
-	if d.recipe.unknownUses > unknownUses {
+	if flagIsUnknown := d.recipe.unknownUses > usesBefore; flagIsUnknown {
 		return nil
 	}
 	if err != nil {

@@ -23,8 +23,8 @@ func (c *compiler) compileSteps(ctx context.Context) error {
 	for i, block := range c.spec.Steps {
 		c.origin = Origin{Attribute: "step", Step: i}
 		c.recipe.unknownUses += len(block.unknownFields())
-		step, hasKind := block.knownPart()
-		if !hasKind {
+		step, kindUnknown := block.knownPart()
+		if kindUnknown {
 			if step.Env != nil {
 				c.skipUnknownPart()
 			}

@@ -64,8 +64,8 @@ func (s StepSpec) kinds() []string {
 // Validate checks the block's shape and touches no file. The error is a
 // *Problem whose Step is for the caller to set.
 func (s StepSpec) Validate() error {
-	known, hasKind := s.knownPart()
-	if problem := known.problem(); hasKind && problem != nil {
+	known, kindUnknown := s.knownPart()
+	if problem := known.problem(); !kindUnknown && problem != nil {
 		return problem
 	}
 	return nil

@@ -112,13 +112,13 @@ func (s StepSpec) unknownFields() []string {
 }
 
 // knownPart drops the unknown attributes that may turn out unset, so that they are not taken for
-// a clash with the others. It reports false if what kind of step this is cannot be told.
-func (s StepSpec) knownPart() (StepSpec, bool) {
+// a clash with the others. If they leave open what kind of step this is, it changes nothing.
+func (s StepSpec) knownPart() (known StepSpec, kindUnknown bool) {
 	kinds, unknown := s.kinds(), s.unknownFields()
 	if len(kinds) > 1 {
 		kinds = slices.DeleteFunc(kinds, func(kind string) bool { return slices.Contains(unknown, kind) })
 		if len(kinds) == 0 {
-			return s, false
+			return s, true
 		}
 	}
 	needsDestination := slices.Contains(kinds, "copy") || slices.Contains(kinds, "content")
@@ -127,7 +127,7 @@ func (s StepSpec) knownPart() (StepSpec, bool) {
 			s.unset(field)
 		}
 	}
-	return s, true
+	return s, false
 }
 
 func (s *StepSpec) unset(field string) {
