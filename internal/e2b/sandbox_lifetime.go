@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 )
 
 type timeoutBody struct {
@@ -120,6 +122,8 @@ func (c *Client) pauseAgain(ctx context.Context, id string, resumedFrom time.Tim
 	if _, lost := errors.AsType[*LostError](err); err == nil || lost || errors.Is(err, ErrNotFound) || errors.Is(err, ErrOutcomeUnknown) {
 		return err
 	}
+	// Terraform drops the error of an action that was interrupted.
+	tflog.Warn(ctx, "A sandbox was resumed and still runs", map[string]any{"sandbox_id": id})
 	return fmt.Errorf("sandbox %s was resumed and still runs, until it is paused or times out: %w", id, err)
 }
 

@@ -31,7 +31,7 @@ func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *act
 	resp.Schema = sandboxActionSchema(ctx, "Runs a command in a sandbox and shows its output as it comes. It fails unless the command exits with 0. "+
 		"No retry runs the command twice. When `timeouts` ends, the command's shell is killed, but processes that it started keep running. "+
 		"An interrupt only stops the wait for the command, and Terraform may then still exit with 0.\n\n"+
-		"A paused sandbox is resumed, and paused again afterwards. A running one is kept from timing out, up to the limit of the team's plan, "+
+		"A paused sandbox is resumed, and paused again afterwards. After an interrupt no pause begins, so it runs until it times out. A running one is kept from timing out, up to the limit of the team's plan, "+
 		"and so may run up to two minutes past the command's end. Actions on one sandbox take turns.",
 		map[string]schema.Attribute{
 			"command": schema.StringAttribute{

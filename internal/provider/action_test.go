@@ -99,7 +99,21 @@ func TestAFailedCommandLeavesAPausedSandboxPaused(t *testing.T) {
 	process.Interrupt()
 	// The plugin protocol drops an interrupted action's error, so the exit code is Terraform's own.
 	process.Wait().Says("Interrupt received")
-	leftPaused(3)
+	tftest.Equal(t, "state", theSandbox(w).State, simulator.Running)
+}
+
+func TestAnInterruptWaitsForThePauseAction(t *testing.T) {
+	needsActions(t)
+	// The CLI gives a provider two seconds to exit.
+	w := tftest.New(t, simulator.Config{SaveDuration: 4 * time.Second})
+	begun, release := w.Sim.HoldSaves()
+	process := startAction(w, "pause", stray(w), "")
+	<-begun
+	process.Interrupt()
+	release()
+	process.Wait()
+	tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
+	tftest.Equal(t, "losses", theSandbox(w).Losses, nil)
 }
 
 func TestActionsOnOneSandboxTakeTurns(t *testing.T) {

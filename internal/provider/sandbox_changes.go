@@ -8,8 +8,8 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// lostFile stands in state for the text of a file whose last change the sandbox may lack.
-const lostFile = "(not known, since the sandbox went back to an older save)"
+// unknownText stands in state for the text of a file whose last change the sandbox may lack.
+const unknownText = "(not known, since the last change to it failed or was lost)"
 
 // changeTimes says when updates changed what no read of a sandbox shows, on E2B's clock.
 // A save that is older lacks the change. What the create did is in every save.
@@ -41,6 +41,6 @@ func (t *changeTimes) lostFiles(sandbox e2b.Sandbox) []string {
 // markLost makes the next sync write or delete the paths.
 func markLost(files map[string]string, names []string) {
 	for _, name := range names {
-		files[name] = lostFile
+		files[name] = unknownText
 	}
 }

@@ -126,7 +126,7 @@ func syncFiles(ctx context.Context, agent envd.Agent, has, wanted map[string]str
 		}
 		if err := agent.WriteFile(ctx, name, wanted[name]); err != nil {
 			if !envd.WasRefused(err) { // it may have happened, so the next plan must write or delete the file
-				has[name] = "(not known, since writing it failed)"
+				has[name] = unknownText
 			}
 			return blame(path.Root("files").AtMapKey(name), fmt.Errorf("writing %s: %w", name, err))
 		}

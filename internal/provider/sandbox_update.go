@@ -85,13 +85,12 @@ func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest
 
 func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 	defer u.api.TakeTurn(u.id)()
+	var err error
 	if u.sendsEgress && u.network.Proxy != nil {
-		var err error
 		if u.network.Proxy, err = u.proxyToSend(ctx); err != nil {
 			return e2b.Sandbox{}, err
 		}
 	}
-	var err error
 	if u.before, err = u.api.Sandbox(ctx, u.id); err != nil {
 		return e2b.Sandbox{}, err
 	}

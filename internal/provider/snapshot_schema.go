@@ -44,7 +44,9 @@ func (m *snapshotModel) pin(ref e2b.BuildRef, fullName string) {
 func (*snapshotResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A sandbox's disk and memory at one moment, from which any number of sandboxes can start. It outlives its source. " +
-			"A destroy is refused while sandboxes use it, or if someone else has since added a build under its name.",
+			"A destroy is refused while sandboxes use it, or if someone else has since added a build under its name.\n\n" +
+			"A snapshot that fails can cost its source its work, and the error then says so. An interrupt or a timeout waits for one that has begun. " +
+			"A failed snapshot with a `name` leaves a hidden template, which the apply removes before it tries again; E2B can take five minutes to show it.",
 		Attributes: map[string]schema.Attribute{
 			"sandbox_id": schema.StringAttribute{
 				Required: true, Validators: snapshotSource.alone(),
