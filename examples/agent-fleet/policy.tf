@@ -1,4 +1,4 @@
-# Application code starts sandboxes from these templates too. Each plan checks them, and apply mends them.
+# Application code starts sandboxes from these templates too. Each plan checks them, and apply repairs them.
 resource "e2b_team_settings" "this" {
   max_running_sandboxes = 20
   max_hourly_cost_usd   = 5

@@ -15,7 +15,7 @@ func (s Sandbox) BlocksInternet() bool {
 	return !s.HasInternetAccess() && (!s.HasNetwork || slices.Contains(s.Network.DenyOut, AllTraffic))
 }
 
-// UnmarshalJSON also sets HasNetwork.
+// UnmarshalJSON also sets HasNetwork and EgressUnconfirmed.
 func (s *Sandbox) UnmarshalJSON(data []byte) error {
 	type fields Sandbox
 	wire := struct {
@@ -27,6 +27,8 @@ func (s *Sandbox) UnmarshalJSON(data []byte) error {
 	}
 	if s.HasNetwork = wire.Network != nil; s.HasNetwork {
 		s.Network = *wire.Network
+		// A resume puts the stored rules in force, so those of a paused sandbox are not in doubt.
+		s.EgressUnconfirmed = s.Network.takeMark() && s.State == Running
 	}
 	return nil
 }

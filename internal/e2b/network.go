@@ -3,6 +3,7 @@ package e2b
 import (
 	"context"
 	"net/http"
+	"slices"
 )
 
 // Egress is the part of a sandbox's network that can change while it runs.
@@ -65,9 +66,41 @@ func (e Egress) secrets() []string {
 	return secrets
 }
 
+// unconfirmedMark is a deny entry that tags rules which E2B has not confirmed.
+// It is a loopback address, so denying it changes nothing.
+const unconfirmedMark = "127.0.116.102/32"
+
 // SetEgress replaces all of a running sandbox's egress: what is left out is cleared.
 // A paused sandbox answers as if it were gone.
+//
+// E2B may store rules, fail to apply them, and show them all the same. If this process
+// is killed then, no state records it. So the rules are first sent with unconfirmedMark,
+// and without it once they are in force. A read that finds the mark sets EgressUnconfirmed.
 func (c *Client) SetEgress(ctx context.Context, sandboxID string, egress Egress, allowInternetAccess bool) error {
+	marked := egress
+	marked.DenyOut = append(slices.Clone(egress.DenyOut), unconfirmedMark)
+	if err := c.putEgress(ctx, sandboxID, marked, allowInternetAccess); err != nil {
+		return err
+	}
+	sandbox, err := c.Sandbox(ctx, sandboxID)
+	if err != nil || !sandbox.EgressUnconfirmed {
+		// Without the mark, the rules are someone else's, and a second write would undo their change.
+		return IgnoreNotFound(err)
+	}
+	// A sandbox that has paused meanwhile keeps the mark, which costs one more update after it resumes.
+	return IgnoreNotFound(c.putEgress(ctx, sandboxID, egress, allowInternetAccess))
+}
+
+// takeMark removes unconfirmedMark, and reports whether it was there.
+func (e *Egress) takeMark() bool {
+	i := slices.Index(e.DenyOut, unconfirmedMark)
+	if i >= 0 {
+		e.DenyOut = slices.Concat(e.DenyOut[:i], e.DenyOut[i+1:])
+	}
+	return i >= 0
+}
+
+func (c *Client) putEgress(ctx context.Context, sandboxID string, egress Egress, allowInternetAccess bool) error {
 	type update struct {
 		Egress
 		// Always sent: leaving it out lifts a block that reads go on reporting.

@@ -65,6 +65,8 @@ type Sandbox struct {
 	} `json:"lifecycle"`
 	// HasNetwork tells an empty network, which an update leaves, from one that was never set.
 	HasNetwork bool `json:"-"`
+	// EgressUnconfirmed means that a SetEgress did not finish, so the rules shown may not be in force.
+	EgressUnconfirmed bool `json:"-"`
 }
 
 // HasInternetAccess is the flag as E2B reports it. Only BlocksInternet tells that a false is in force.

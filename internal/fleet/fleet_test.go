@@ -73,15 +73,15 @@ func (tm *team) sandbox(id string) simulator.Sandbox {
 
 func (tm *team) isOpen(id string) bool { return tm.sandbox(id).CanReach("example.com", 443) }
 
-// finds checks the violations, each given as "ID rule", the sandboxes to mend, and the failed repairs.
-func (tm *team) finds(report fleet.Report, mendable, failures int, violations ...string) {
+// finds checks the violations, each given as "ID rule", the sandboxes to repair, and the failed repairs.
+func (tm *team) finds(report fleet.Report, repairable, failures int, violations ...string) {
 	tm.t.Helper()
 	var got []string
 	for _, v := range report.Violations {
 		got = append(got, v.SandboxID+" "+string(v.Rule))
 	}
 	tftest.Equal(tm.t, "violations", got, slices.Sorted(slices.Values(violations)))
-	tftest.Equal(tm.t, "mendable", report.Mendable, int64(mendable))
+	tftest.Equal(tm.t, "repairable", report.Repairable, int64(repairable))
 	if len(report.Failures) != failures {
 		tm.t.Errorf("want %d failed repairs, got %v", failures, report.Failures)
 	}
@@ -175,7 +175,7 @@ func TestReadsAreBoundedAndBackOff(t *testing.T) {
 		},
 		After: func(simulator.Request) { inFlight.Add(-1) },
 	})
-	tftest.Equal(t, "mendable", tm.audit(usgsOnly).Mendable, 200)
+	tftest.Equal(t, "repairable", tm.audit(usgsOnly).Repairable, 200)
 	reads := tm.Requests(simulator.RouteGetSandbox)
 	if pause := reads[fleet.Workers].At.Sub(reads[0].At); pause < time.Second {
 		t.Errorf("reads went on %v after a Retry-After of a second", pause)

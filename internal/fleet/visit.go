@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
@@ -18,79 +17,130 @@ import (
 type visit struct {
 	sweep    *sweep
 	policies []policy.Policy
-	sandbox  policy.Subject
-	verdict  policy.Verdict
+	// sandbox is as the last read that worked showed it.
+	sandbox policy.Subject
+	verdict policy.Verdict
+	// record is the sandbox's part of the next Memory.
+	record Record
 
 	gone        bool
-	unread      bool // as in Mishap
 	readFailure error
 	failure     error
 }
 
-// repair is one kind of change to a sandbox.
+// repair is one kind of change to a running sandbox.
 type repair struct {
+	rule   policy.Rule
 	doing  string
 	needed func(policy.Verdict) bool
 	make   func(*visit, context.Context) error
-	// mustHold is false where a sandbox's owner, or traffic, routinely undoes the change.
+	// mustHold is false where a sandbox's owner routinely undoes the change.
 	mustHold bool
 }
 
-// repairs pauses last, so that a sandbox is already narrow when someone resumes it.
 var repairs = []repair{
-	{"narrowing its egress", func(v policy.Verdict) bool { return v.Egress != nil }, (*visit).narrow, true},
-	{"shortening its timeout", func(v policy.Verdict) bool { return v.TimeoutSeconds > 0 }, (*visit).shorten, false},
-	{"pausing it", func(v policy.Verdict) bool { return v.Pause }, (*visit).pause, false},
+	{policy.RuleNetwork, "narrowing its egress", func(v policy.Verdict) bool { return v.Egress != nil }, (*visit).narrow, true},
+	{policy.RuleTimeout, "shortening its timeout", func(v policy.Verdict) bool { return v.TimeoutSeconds > 0 }, (*visit).shorten, false},
 }
 
-var errNotInForce = errors.New("E2B accepted the change, but reading it back shows that it is not in force")
+var (
+	errNotInForce  = errors.New("E2B accepted the change, but reading it back shows that it is not in force")
+	errMayEndLater = errors.New("it may end later than it would have")
+)
 
-func (s *sweep) newVisit(listed e2b.ListedSandbox, matching []policy.Policy) *visit {
-	mishap := s.memory[listed.ID]
-	if s.mends {
-		mishap.Refusal = "" // A refusal plans no update, but an update that runs anyway tries again.
+func (s *sweep) newVisit(listed e2b.ListedSandbox, matching []policy.Policy, markerOwners map[string]string) *visit {
+	last := s.memory[listed.ID]
+	v := &visit{sweep: s, policies: matching, record: Record{TimeoutSetAt: last.TimeoutSetAt}}
+	v.sandbox.ListedSandbox, v.record.Unconfirmed = listed, last.Unconfirmed
+	// A refusal plans no update, but an update that runs anyway tries again.
+	if !s.enforces {
+		v.record.Refusal = last.Refusal
 	}
-	return &visit{sweep: s, policies: matching, sandbox: policy.Subject{
-		Sandbox: e2b.Sandbox{ListedSandbox: listed}, Unconfirmed: mishap.Unconfirmed, Refusal: mishap.Refusal,
-	}}
+	if marker := markerOf(listed); markerOwners[marker] == listed.ID {
+		v.record.OwnMarker = marker
+	} else {
+		v.record.CopiedMarker = marker != ""
+	}
+	return v
 }
 
 // run reads the sandbox just before each change, since lists lag, and again after it.
 func (v *visit) run(ctx context.Context) {
 	if slices.ContainsFunc(v.policies, policy.Policy.NeedsNetwork) {
 		v.read(ctx)
-	} else if v.judge(); v.verdict.Acts() && (v.sweep.mends || v.sweep.memory[v.sandbox.ID].Unread) {
-		v.read(ctx)
-		v.unread = v.sandbox.Unreadable
+		v.checkClock(ctx)
+	} else {
+		v.judge()
+		v.checkClock(ctx)
+		if v.verdict.Acts() && (v.sweep.enforces || v.sweep.memory[v.sandbox.ID].Unread) {
+			v.read(ctx)
+			v.record.Unread = v.sandbox.Unreadable
+		}
+	}
+	if !v.sweep.enforces || !v.verdict.Acts() {
+		return
 	}
 	for _, r := range repairs {
-		if v.sweep.mends && r.needed(v.verdict) {
+		if r.needed(v.verdict) {
 			v.attempt(ctx, r)
+			v.readAgainIfUnreadable(ctx)
 		}
+	}
+	v.checkClock(ctx)
+	// The pause comes last, so that the sandbox is already narrow when someone resumes it.
+	if v.mustPause() {
+		v.pause(ctx)
 	}
 }
 
-func (v *visit) judge() { v.verdict = policy.Judge(v.policies, v.sandbox, v.sweep.api.Now()) }
+func (v *visit) isRunning() bool { return !v.gone && v.sandbox.State == e2b.Running }
+
+func (v *visit) now() policy.Clock { return v.sweep.clock.now(v.sandbox.EndAt) }
+
+// subject is the sandbox with what the visit's record adds to it.
+func (v *visit) subject() policy.Subject {
+	s := v.sandbox
+	s.Managed, s.Refusal = v.record.OwnMarker != "", v.record.Refusal
+	s.EgressUnconfirmed = s.EgressUnconfirmed || v.record.Unconfirmed
+	return s
+}
+
+func (v *visit) judge() {
+	v.verdict = policy.Verdict{}
+	if !v.gone {
+		v.verdict = policy.Judge(v.policies, v.subject(), v.now())
+	}
+}
 
 func (v *visit) read(ctx context.Context) {
 	sandbox, err := v.sweep.read(ctx, v.sandbox.ID)
 	switch {
 	case errors.Is(err, e2b.ErrNotFound):
-		v.gone, v.verdict = true, policy.Verdict{}
-		return
+		v.gone, v.sandbox.Unreadable = true, false
 	case err != nil:
 		v.sandbox.Unreadable, v.readFailure = true, err
 	default:
-		v.sandbox.Sandbox = sandbox
+		v.sandbox.Sandbox, v.sandbox.Unreadable, v.readFailure = sandbox, false, nil
+		v.sweep.clock.notePast(sandbox.StartedAt)
 		// A resume puts the stored rules in force.
-		v.sandbox.Unconfirmed = v.sandbox.Unconfirmed && sandbox.State == e2b.Running
+		v.record.Unconfirmed = v.record.Unconfirmed && v.isRunning()
 	}
 	v.judge()
 }
 
+// readAgainIfUnreadable keeps one failed read from deciding what happens to a sandbox that is being changed.
+func (v *visit) readAgainIfUnreadable(ctx context.Context) {
+	if v.sandbox.Unreadable {
+		v.read(ctx)
+	}
+}
+
 // attempt counts an error only if the repair is still needed: the sandbox may have ended or paused meanwhile.
 func (v *visit) attempt(ctx context.Context, r repair) {
-	tflog.Info(ctx, "Mending a sandbox", map[string]any{"sandbox_id": v.sandbox.ID, "by": r.doing})
+	if ctx.Err() != nil {
+		return
+	}
+	tflog.Info(ctx, "Repairing a sandbox", map[string]any{"sandbox_id": v.sandbox.ID, "by": r.doing})
 	var err error // of the last write
 	_ = v.sweep.api.Retry(ctx, e2b.IsTransient, func() error {
 		// Its owner may have tightened it during the wait, which the old change would undo.
@@ -99,7 +149,7 @@ func (v *visit) attempt(ctx context.Context, r repair) {
 				return nil
 			}
 		}
-		err = r.make(v, e2b.WithoutRetries(ctx))
+		err = r.make(v, ctx)
 		return err
 	})
 	v.read(ctx)
@@ -107,9 +157,14 @@ func (v *visit) attempt(ctx context.Context, r repair) {
 	if err == nil && stillNeeded && r.mustHold {
 		err = errNotInForce
 	}
-	if e2b.IgnoreNotFound(err) != nil && (stillNeeded || v.sandbox.Unreadable) {
-		v.failure = errors.Join(v.failure, fmt.Errorf("%s: %w", r.doing, err))
+	if e2b.IgnoreNotFound(err) != nil && (stillNeeded || v.sandbox.Unreadable || errors.Is(err, errMayEndLater)) {
+		v.fail(r.doing, err)
+		v.sandbox.FailedRepairs = append(v.sandbox.FailedRepairs, r.rule)
 	}
+}
+
+func (v *visit) fail(doing string, err error) {
+	v.failure = errors.Join(v.failure, fmt.Errorf("%s: %w", doing, err))
 }
 
 // narrow sends the header rules and the proxy back as they were read, since E2B clears what is left out.
@@ -117,23 +172,39 @@ func (v *visit) narrow(ctx context.Context) error {
 	narrowed, egress := v.verdict.Egress, v.sandbox.Network.Egress
 	egress.AllowOut, egress.DenyOut, egress.DNSServers = narrowed.Allow, narrowed.Deny, narrowed.DNSServers
 
-	err := v.sweep.api.SetEgress(ctx, v.sandbox.ID, egress, !narrowed.NoInternet)
+	err := v.sweep.api.SetEgress(e2b.WithoutRetries(ctx), v.sandbox.ID, egress, !narrowed.NoInternet)
 	if reply, ok := errors.AsType[*e2b.Error](err); ok && (reply.Status == http.StatusBadRequest || reply.Is(e2b.ErrFeatureOff)) {
-		v.sandbox.Refusal = reply.Message
-	} else {
-		// Whatever the last try answered, an earlier one may have stored the rules.
-		v.sandbox.Unconfirmed = err != nil
+		v.record.Refusal = reply.Message
+		return err
+	}
+	// Whatever the last try answered, an earlier one may have stored the rules.
+	v.record.Unconfirmed = err != nil && (v.record.Unconfirmed || e2b.MayHaveActed(err))
+	if err == nil {
+		// If the next read fails, the rules in force must not be taken for the old ones.
+		v.sandbox.Network.Egress, v.sandbox.EgressUnconfirmed = egress, false
 	}
 	return err
 }
 
-// shorten stops trying once the time left has run down to the maximum: from then on it would lengthen.
-func (v *visit) shorten(ctx context.Context) error {
-	const clockLag = time.Second
-	seconds := v.verdict.TimeoutSeconds
-	ctx, cancel := context.WithTimeout(ctx, v.sandbox.Overtime(seconds, v.sweep.api.Now())-clockLag)
-	defer cancel()
-	return v.sweep.api.SetTimeout(ctx, v.sandbox.ID, seconds)
+// mustPause goes by the last read that worked, so that a failed read does not spare a
+// sandbox that is known to break a policy. A repair that could not even be tried counts as failed.
+func (v *visit) mustPause() bool {
+	s := v.subject()
+	if s.Unreadable {
+		s.Unreadable, s.FailedRepairs = false, []policy.Rule{policy.RuleNetwork, policy.RuleTimeout}
+	}
+	return !v.gone && policy.Judge(v.policies, s, v.now()).Pause
 }
 
-func (v *visit) pause(ctx context.Context) error { return v.sweep.api.Pause(ctx, v.sandbox.ID) }
+// pause calls Pause once, which knows when a second try is safe. A failure counts
+// whatever the next read shows: a pause that fails can end the sandbox, or set it back.
+func (v *visit) pause(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
+	tflog.Info(ctx, "Pausing a sandbox", map[string]any{"sandbox_id": v.sandbox.ID})
+	if err := e2b.IgnoreNotFound(v.sweep.api.Pause(ctx, v.sandbox.ID)); err != nil {
+		v.fail("pausing it", err)
+	}
+	v.read(ctx)
+}

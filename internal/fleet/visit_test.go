@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
@@ -28,30 +30,32 @@ func TestARepairKeepsAllElse(t *testing.T) {
 	end := tm.sandbox(id).EndAt
 
 	tm.finds(tm.enforce(usgsOnly), 0, 0)
-	mended := tm.sandbox(id)
-	tftest.Equal(t, "in force", mended.InForce, simulator.Egress{AllowOut: []string{"api.usgs.gov"}, DenyOut: denyAll, Rules: headerRules, Proxy: proxy})
-	tftest.Equal(t, "end", mended.EndAt, end)
-	put := tftest.Only(t, "update", tm.Requests(simulator.RouteUpdateNetwork))
-	tftest.Equal(t, "sends allow_internet_access", strings.Contains(string(put.Body), `"allow_internet_access":false`), true)
+	repaired := tm.sandbox(id)
+	tftest.Equal(t, "in force", repaired.InForce, simulator.Egress{AllowOut: []string{"api.usgs.gov"}, DenyOut: denyAll, Rules: headerRules, Proxy: proxy})
+	tftest.Equal(t, "end", repaired.EndAt, end)
+	tftest.Equal(t, "stored deny list", repaired.Network.DenyOut, denyAll)
+	for _, put := range tm.Requests(simulator.RouteUpdateNetwork) {
+		tftest.Equal(t, "sends allow_internet_access", strings.Contains(string(put.Body), `"allow_internet_access":false`), true)
+	}
 }
 
-func TestPauseMendsFirstAndLeavesOthersAlone(t *testing.T) {
+func TestPauseRepairsFirstAndLeavesOthersAlone(t *testing.T) {
 	tm := newTeam(t, simulator.Config{}, 0)
 	strict := usgsOnly
 	strict.Enforcement, strict.RequiredMetadata = policy.Pause, []string{"owner"}
 	owned := map[string]string{"owner": "ops"}
 	behindProxy := withEgress(simulator.Egress{Proxy: &simulator.Proxy{Address: "proxy.example.com:1080", Username: "u", Password: "p"}})
 	behindProxy.Metadata = owned
-	proxied, nameless, mendable := tm.start(behindProxy), tm.start(simulator.SandboxSeed{}), tm.start(simulator.SandboxSeed{Metadata: owned})
+	proxied, nameless, repairable := tm.start(behindProxy), tm.start(simulator.SandboxSeed{}), tm.start(simulator.SandboxSeed{Metadata: owned})
 	paused := tm.start(simulator.SandboxSeed{Metadata: owned, Paused: true})
-	ours := tm.start(simulator.SandboxSeed{Metadata: map[string]string{"owner": "ops", "terraform_create_id": "1"}})
+	ours := tm.start(simulator.SandboxSeed{Metadata: map[string]string{"owner": "ops", "terraform_create_id": uuid.NewString()}})
 
 	report := tm.enforce(strict)
 	tm.finds(report, 0, 0, proxied+" network", nameless+" required_metadata", paused+" network", ours+" network")
 	tftest.Equal(t, "running", report.Running, 2)
 	tftest.Equal(t, "proxy password", tm.sandbox(proxied).Network.Proxy.Password, "p")
 	for id, want := range map[string]simulator.SandboxState{
-		proxied: simulator.Paused, nameless: simulator.Paused, paused: simulator.Paused, mendable: simulator.Running, ours: simulator.Running,
+		proxied: simulator.Paused, nameless: simulator.Paused, paused: simulator.Paused, repairable: simulator.Running, ours: simulator.Running,
 	} {
 		tftest.Equal(t, "state", tm.sandbox(id).State, want)
 	}

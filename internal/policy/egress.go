@@ -12,57 +12,79 @@ type Egress struct {
 	Allow, Deny []string
 	// NoInternet denies all that Allow does not name, whatever Deny says.
 	NoInternet bool
+	// BlockMayBeLifted means that E2B reports NoInternet, but it may not be in force.
+	BlockMayBeLifted bool
 	// DNSServers are open whenever Allow has a domain. Nil is E2B's default, and empty is none.
 	DNSServers []string
+	// Proxied means that an egress proxy carries the traffic, so E2B does not block private ranges.
+	Proxied bool
 }
 
 // IsOpen reports whether the rules keep a sandbox from nothing.
 func (e Egress) IsOpen() bool { return e.reach().isEverywhere() }
 
-// Beyond lists the domains and addresses that e reaches and the ceiling does not.
-func (e Egress) Beyond(ceiling Egress) []string {
-	own, limit := e.reach(), ceiling.reach()
-	domains := slices.DeleteFunc(widest(own.domains), limit.hasDomain)
-	return append(domains, entriesOf(intersection(difference(own.addresses, limit.addresses), publicAddresses))...)
+// restricts reports whether a ceiling forbids anything, if only to a sandbox behind a proxy.
+func (e Egress) restricts() bool { return !e.withProxy(true).IsOpen() }
+
+// withProxy lets a ceiling be read as it would work for a sandbox with or without a proxy.
+func (e Egress) withProxy(proxied bool) Egress {
+	e.Proxied = proxied
+	return e
 }
 
-// Narrow returns rules that reach only what e and every ceiling reach. Rules that
-// comply come back as they are. No ceiling may name DNS servers of its own.
+// Beyond lists the domains and addresses that e may reach and the ceiling does not.
+func (e Egress) Beyond(ceiling Egress) []string {
+	own, limit := e.reach(), ceiling.withProxy(e.Proxied).reach()
+	domains := slices.DeleteFunc(widest(own.domains), limit.hasDomain)
+	return append(domains, entriesOf(intersection(difference(own.addresses, limit.addresses), own.routable))...)
+}
+
+// Narrow returns rules that reach only what e certainly reaches and every ceiling allows.
+// Rules that comply come back as they are. No ceiling may name DNS servers of its own.
 func (e Egress) Narrow(ceilings ...Egress) Egress {
 	if !slices.ContainsFunc(ceilings, func(ceiling Egress) bool { return len(e.Beyond(ceiling)) > 0 }) {
 		return e
 	}
+	// The block may just as well be in force, and a repair must not lift it.
+	e.BlockMayBeLifted = false
 	all := []reach{e.reach()}
 	for _, ceiling := range ceilings {
-		all = append(all, ceiling.reach())
+		all = append(all, ceiling.withProxy(e.Proxied).reach())
 	}
 	target := common(all)
 
-	narrowed := Egress{Deny: []string{AllTraffic}, NoInternet: e.NoInternet, DNSServers: e.DNSServers}
-	switch {
-	case len(target.domains) > 0:
-		narrowed.DNSServers = serversWithin(e.DNSServers, target.addresses)
-		implied := narrowed.resolvers()
-		listed := slices.DeleteFunc(allowEntries(target.addresses), func(entry string) bool { return slices.Contains(implied, entry) })
-		narrowed.Allow = slices.Concat(target.domains, listed)
-	case !target.addresses.Overlaps(e.listedAddresses()):
-		// At most a DNS server is left, which came with domains that are gone.
-	case target.addresses.Contains(zeroAddress) && !e.NoInternet:
-		// No side denies by default, so a deny list says it best.
-		narrowed.Deny = entriesOf(difference(everyAddress, target.addresses))
-	default:
-		narrowed.Allow = allowEntries(target.addresses)
-	}
+	// A mapped entry opens only TCP. What e reaches in no other way stays mapped, or UDP would open too.
+	unmapped := e
+	unmapped.Allow = slices.DeleteFunc(slices.Clone(e.Allow), isMapped)
+	narrowed := unmapped.limitedTo(target.domains, intersection(target.addresses, unmapped.reach().addresses))
+	onlyMapped := difference(intersection(target.addresses, mappedAddressesIn(e.Allow...)), narrowed.reach().addresses)
+	narrowed.Allow = append(narrowed.Allow, mappedEntriesOf(onlyMapped)...)
 	return narrowed
+}
+
+// limitedTo returns rules that reach the domains and addresses, with e's other settings.
+func (e Egress) limitedTo(domains []string, addresses *netipx.IPSet) Egress {
+	limited := Egress{Deny: []string{AllTraffic}, NoInternet: e.NoInternet, DNSServers: e.DNSServers, Proxied: e.Proxied}
+	switch {
+	case len(domains) > 0:
+		limited.DNSServers = slices.DeleteFunc(slices.Clone(e.DNSServers), func(server string) bool {
+			return difference(addressesIn(server), addresses).Overlaps(e.routable())
+		})
+		implied := limited.resolvers()
+		listed := slices.DeleteFunc(allowEntries(addresses), func(entry string) bool { return slices.Contains(implied, entry) })
+		limited.Allow = slices.Concat(domains, listed)
+	case !addresses.Overlaps(e.listedAddresses()):
+		// At most a DNS server is left, which came with domains that are gone.
+	case addresses.Contains(zeroAddress) && !e.NoInternet:
+		// No side denies by default, so a deny list says it best.
+		limited.Deny = entriesOf(difference(everyAddress, addresses))
+	default:
+		limited.Allow = allowEntries(addresses)
+	}
+	return limited
 }
 
 // allowEntries leaves out the zero address, since E2B refuses a CIDR that starts with it.
 func allowEntries(addresses *netipx.IPSet) []string {
 	return entriesOf(difference(addresses, addressesIn(zeroAddress.String())))
-}
-
-func serversWithin(servers []string, addresses *netipx.IPSet) []string {
-	return slices.DeleteFunc(slices.Clone(servers), func(server string) bool {
-		return difference(addressesIn(server), addresses).Overlaps(publicAddresses)
-	})
 }

@@ -3,6 +3,7 @@ package policy_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -23,7 +24,21 @@ func withDNS(e policy.Egress, servers ...string) policy.Egress {
 	return e
 }
 
+// widens takes a block that may be lifted to be in force. The DNS server that a domain needs may gain UDP.
+func widens(after, before policy.Egress) bool {
+	if cmp.Equal(after, before) {
+		return false
+	}
+	before.BlockMayBeLifted = false
+	return slices.ContainsFunc(destinations, func(d destination) bool {
+		overTCP := destination{address: d.address, port: d.port}
+		isDNS := hasDomain(after) && (d.within("8.8.8.8") || d.within(after.DNSServers...))
+		return reaches(after, d) && !reaches(before, d) && (!isDNS || !reaches(before, overTCP))
+	})
+}
+
 func escapes(e, ceiling policy.Egress) bool {
+	ceiling.Proxied = e.Proxied
 	return slices.ContainsFunc(destinations, func(d destination) bool { return reaches(e, d) && !reaches(ceiling, d) })
 }
 
@@ -54,7 +69,7 @@ func TestARepairNeverWidensEndsCompliantAndIsStable(t *testing.T) {
 
 		for property, holds := range map[string]bool{
 			"E2B accepts it":               accepted(narrowed),
-			"it never widens":              !escapes(narrowed, e),
+			"it never widens":              !widens(narrowed, e),
 			"it complies":                  !slices.ContainsFunc(ceilings, func(c policy.Egress) bool { return escapes(narrowed, c) }),
 			"it is stable":                 cmp.Equal(narrowed.Narrow(ceilings...), narrowed),
 			"the order does not matter":    cmp.Equal(e.Narrow(reversed...), narrowed),
@@ -71,17 +86,21 @@ func TestARepairNeverWidensEndsCompliantAndIsStable(t *testing.T) {
 // keepsWhatAllAllow asks for a name only if all allow it at every address, and lets a DNS server go with the last domain.
 func keepsWhatAllAllow(narrowed policy.Egress, sides []policy.Egress) bool {
 	allAllow := func(d destination) bool {
-		return !slices.ContainsFunc(sides, func(side policy.Egress) bool { return !reaches(side, d) })
+		return !slices.ContainsFunc(sides, func(side policy.Egress) bool {
+			side.Proxied, side.BlockMayBeLifted = narrowed.Proxied, false
+			return !reaches(side, d)
+		})
 	}
 	for _, d := range destinations {
 		if !allAllow(d) || reaches(narrowed, d) {
 			continue
 		}
-		if d.name == "" && (len(narrowed.Allow) > 0 || !hasDomain(sides[len(sides)-1])) {
+		isUnmapped := func(entry string) bool { return !strings.HasPrefix(entry, "::ffff:") }
+		if d.name == "" && (slices.ContainsFunc(narrowed.Allow, isUnmapped) || !hasDomain(sides[len(sides)-1])) {
 			return false
 		}
 		if d.name != "" && !slices.ContainsFunc(destinations, func(other destination) bool {
-			return other.name == d.name && other.port == d.port && reaches(policy.Egress{}, other) && !allAllow(other)
+			return other.name == d.name && other.port == d.port && reaches(policy.Egress{Proxied: narrowed.Proxied}, other) && !allAllow(other)
 		}) {
 			return false
 		}
@@ -103,6 +122,8 @@ func TestNarrow(t *testing.T) {
 		"junk complies":                      {only("https://b.org", "a.com"), only("a.com"), only("https://b.org", "a.com")},
 		"junk still opens DNS":               {only("https://b.org", "192.0.2.7"), only("192.0.2.7"), only("192.0.2.7")},
 		"private ranges reach nothing":       {only("10.0.0.0/8"), only(), only("10.0.0.0/8")},
+		"a mapped range is IPv4":             {only("::ffff:1.0.0.0/96"), only("a.com"), only("a.com")},
+		"a mapped range gains no UDP":        {only("::ffff:1.0.0.0/96"), only("192.0.2.0/24"), only("::ffff:192.0.2.0/120")},
 		"deny lists add up":                  {allBut("192.0.2.7"), allBut("198.51.100.0/24"), allBut("192.0.2.7", "198.51.100.0/24")},
 		"a private deny costs no domain":     {allBut("169.254.169.254"), only("a.com"), only("a.com")},
 		"a domain could undo a public deny":  {allBut("192.0.2.0/25"), only("a.com", "192.0.2.0/24"), only("8.8.8.8", "192.0.2.128/25")},

@@ -12,15 +12,17 @@ import (
 	"strings"
 
 	"golang.org/x/net/idna"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
 // AllTraffic is the only spelling of "every address" that E2B takes.
-const AllTraffic = "0.0.0.0/0"
+const AllTraffic = e2b.AllTraffic
 
 // hostName wants a letter in the last label, or a mistyped address would pass for a domain.
 var hostName = regexp.MustCompile(`^(?i)([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?\.)*([a-z]|[a-z][a-z0-9-]{0,61}[a-z0-9])$`)
 
-// alwaysBlocked lists what no allowlist opens, unless a self-hosting operator exempts it.
+// alwaysBlocked lists what no allowlist opens, unless the sandbox has an egress proxy or a self-hosting operator exempts it.
 var alwaysBlocked = []netip.Prefix{
 	netip.MustParsePrefix("10.0.0.0/8"),
 	netip.MustParsePrefix("100.64.0.0/10"),

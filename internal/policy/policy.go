@@ -58,4 +58,4 @@ func Matching(policies []Policy, sandbox e2b.ListedSandbox) []Policy {
 }
 
 // NeedsNetwork reports whether a rule looks at the network, which lists leave out.
-func (p Policy) NeedsNetwork() bool { return p.NoPublicTraffic || !p.Ceiling.IsOpen() }
+func (p Policy) NeedsNetwork() bool { return p.NoPublicTraffic || p.Ceiling.restricts() }

@@ -14,7 +14,7 @@ const defaultResolver = "8.8.8.8"
 var (
 	everyAddress = addressesIn(AllTraffic)
 	zeroAddress  = netip.IPv4Unspecified()
-	// publicAddresses is all that rules can open.
+	// publicAddresses is all that rules can open without a proxy.
 	publicAddresses = buildSet(func(b *netipx.IPSetBuilder) {
 		b.AddSet(everyAddress)
 		b.Remove(zeroAddress)
@@ -22,6 +22,7 @@ var (
 			b.RemovePrefix(blocked)
 		}
 	})
+	proxiedAddresses = difference(everyAddress, addressesIn(zeroAddress.String()))
 )
 
 // reach is where traffic can go: to its addresses on every port, and to its
@@ -29,10 +30,19 @@ var (
 type reach struct {
 	addresses *netipx.IPSet
 	domains   []string
+	// routable is every address that any rules could open to the sandbox.
+	routable *netipx.IPSet
+}
+
+func (e Egress) routable() *netipx.IPSet {
+	if e.Proxied {
+		return proxiedAddresses
+	}
+	return publicAddresses
 }
 
 func (e Egress) reach() reach {
-	r := reach{addresses: e.listedAddresses()}
+	r := reach{addresses: e.listedAddresses(), routable: e.routable()}
 	for _, entry := range e.Allow {
 		if IsDomain(entry) && canMatch(entry) {
 			r.domains = append(r.domains, strings.ToLower(entry))
@@ -47,8 +57,8 @@ func (e Egress) reach() reach {
 
 // listedAddresses is what the two lists leave open, without the DNS servers that domains bring.
 func (e Egress) listedAddresses() *netipx.IPSet {
-	allowed := addressesIn(e.Allow...)
-	if e.NoInternet {
+	allowed := union(addressesIn(e.Allow...), mappedAddressesIn(e.Allow...))
+	if e.NoInternet && !e.BlockMayBeLifted {
 		return allowed
 	}
 	return union(allowed, difference(everyAddress, addressesIn(e.Deny...)))
@@ -66,7 +76,7 @@ func canMatch(entry string) bool {
 	return entry == "*" || entry != "" && !strings.ContainsAny(strings.TrimPrefix(entry, "*."), "*/: ")
 }
 
-func (r reach) isEverywhere() bool { return isEmpty(difference(publicAddresses, r.addresses)) }
+func (r reach) isEverywhere() bool { return isEmpty(difference(r.routable, r.addresses)) }
 
 // hasDomain needs a pattern, or every address: a domain may resolve into any range that is denied.
 func (r reach) hasDomain(pattern string) bool {
@@ -90,7 +100,7 @@ func common(all []reach) reach {
 	for _, r := range all {
 		patterns = slices.DeleteFunc(patterns, func(pattern string) bool { return !r.hasDomain(pattern) })
 	}
-	return reach{addresses, widest(patterns)}
+	return reach{addresses: addresses, domains: widest(patterns)}
 }
 
 // widest sorts the patterns and drops those that another one covers.
@@ -101,7 +111,7 @@ func widest(patterns []string) []string {
 	})
 }
 
-// addressesIn passes over domains, and over IPv6, which E2B accepts and its firewall does not match.
+// addressesIn passes over domains, and over IPv6, which E2B accepts and its firewall does not match. See also mappedAddressesIn.
 func addressesIn(entries ...string) *netipx.IPSet {
 	return buildSet(func(b *netipx.IPSetBuilder) {
 		for _, entry := range entries {

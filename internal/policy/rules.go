@@ -23,26 +23,29 @@ const (
 	RuleUnreadable Rule = "unreadable"
 )
 
-// clockSlack keeps a timeout of exactly the maximum compliant, though E2B tells the time in whole seconds.
-const clockSlack = 3 * time.Second
-
 // Subject is a sandbox, with what a read of it does not tell.
 type Subject struct {
 	e2b.Sandbox
+	// Managed means that Terraform started it, so its own resource decides its settings.
+	Managed bool
 	// Unreadable means that its own read failed, so its network is not known.
 	Unreadable bool
-	// Unconfirmed means that a change to its egress failed, so a read may show rules that are not in force.
-	Unconfirmed bool
 	// Refusal is E2B's reason for refusing to change its egress, if it did.
 	Refusal string
+	// FailedRepairs are the rules that this sweep has tried and failed to repair.
+	FailedRepairs []Rule
 }
 
 func (s Subject) egress() Egress {
-	return Egress{Allow: s.Network.AllowOut, Deny: s.Network.DenyOut, NoInternet: !s.HasInternetAccess(), DNSServers: s.Network.DNSServers}
+	noInternet := !s.HasInternetAccess()
+	return Egress{
+		Allow: s.Network.AllowOut, Deny: s.Network.DenyOut, DNSServers: s.Network.DNSServers, Proxied: s.Network.Proxy != nil,
+		NoInternet: noInternet, BlockMayBeLifted: noInternet && !s.BlocksInternet(),
+	}
 }
 
 // broken says how the sandbox breaks each rule that it does, in words that time does not change.
-func (p Policy) broken(s Subject, now time.Time) map[Rule]string {
+func (p Policy) broken(s Subject, now Clock) map[Rule]string {
 	details := map[Rule]string{}
 	if s.Unreadable {
 		details[RuleUnreadable] = "could not be read, so it may break any rule"
@@ -54,9 +57,10 @@ func (p Policy) broken(s Subject, now time.Time) map[Rule]string {
 			details[RulePublicTraffic] = "serves its ports without a token"
 		}
 	}
-	// A paused sandbox has no timeout until it resumes.
-	if p.MaxTimeoutSeconds > 0 && s.State == e2b.Running && s.Overtime(p.MaxTimeoutSeconds, now) > clockSlack {
+	if p.exceedsTimeout(s, now.Latest) {
 		details[RuleTimeout] = fmt.Sprintf("has more than %d seconds left", p.MaxTimeoutSeconds)
+	} else if p.exceedsTimeout(s, now.Earliest) {
+		details[RuleTimeout] = fmt.Sprintf("may have more than %d seconds left", p.MaxTimeoutSeconds)
 	}
 	if missing := slices.DeleteFunc(slices.Sorted(slices.Values(p.RequiredMetadata)), func(key string) bool { return s.Metadata[key] != "" }); len(missing) > 0 {
 		details[RuleMetadata] = "lacks the metadata " + strings.Join(missing, ", ")
@@ -70,9 +74,9 @@ func (p Policy) broken(s Subject, now time.Time) map[Rule]string {
 	return details
 }
 
-// Overtime is by how much the time that the sandbox has left exceeds a maximum.
-func (s Subject) Overtime(maxSeconds int64, now time.Time) time.Duration {
-	return s.EndAt.Sub(now) - time.Duration(maxSeconds)*time.Second
+// exceedsTimeout is false of a paused sandbox, which has no timeout until it resumes.
+func (p Policy) exceedsTimeout(s Subject, now time.Time) bool {
+	return p.MaxTimeoutSeconds > 0 && s.State == e2b.Running && s.EndAt.Sub(now) > time.Duration(p.MaxTimeoutSeconds)*time.Second+ClockSlack
 }
 
 func (s Subject) egressBeyond(ceiling Egress) string {
@@ -81,10 +85,12 @@ func (s Subject) egressBeyond(ceiling Egress) string {
 	beyond := egress.Beyond(ceiling)
 	var detail string
 	switch {
-	case len(beyond) == 0 && s.Unconfirmed && !ceiling.IsOpen():
-		detail = "shows rules that may not be in force, since its last repair failed"
+	case len(beyond) == 0 && s.EgressUnconfirmed && ceiling.restricts():
+		detail = "shows rules that may not be in force, since E2B did not confirm the last change to them"
 	case len(beyond) == 0:
 		return ""
+	case egress.BlockMayBeLifted:
+		detail = "has allow_internet_access = false without a deny-all, so a network update may have lifted the block"
 	case egress.IsOpen():
 		detail = "can reach the whole internet"
 	case len(beyond) > mostNamed:

@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
@@ -20,6 +19,8 @@ const (
 	LeftToTerraform
 	LeftBehindProxy
 	LeftRefused
+	// LeftClockInDoubt is for a timeout that is too long by one clock and not by another.
+	LeftClockInDoubt
 	// LeftFixed is for what E2B sets once, when a sandbox starts.
 	LeftFixed
 )
@@ -50,13 +51,18 @@ type Verdict struct {
 // Acts reports whether an apply changes the sandbox.
 func (v Verdict) Acts() bool { return v.Egress != nil || v.TimeoutSeconds > 0 || v.Pause }
 
+// Breaks reports whether the sandbox breaks the rule in any policy.
+func (v Verdict) Breaks(rule Rule) bool {
+	return slices.ContainsFunc(v.Violations, func(violation Violation) bool { return violation.Rule == rule })
+}
+
 // Judge holds a sandbox to the policies that match it, at E2B's time now.
-func Judge(matching []Policy, s Subject, now time.Time) Verdict {
+func Judge(matching []Policy, s Subject, now Clock) Verdict {
 	var verdict Verdict
 	var ceilings []Egress
 	for _, p := range matching {
 		for rule, detail := range p.broken(s, now) {
-			remedy := p.remedy(rule, s)
+			remedy := p.remedy(rule, s, now)
 			verdict.Violations = append(verdict.Violations, Violation{s.ID, p.Name, rule, detail, remedy})
 			switch {
 			case remedy == WillPause:
@@ -75,7 +81,7 @@ func Judge(matching []Policy, s Subject, now time.Time) Verdict {
 	return verdict
 }
 
-func (p Policy) remedy(rule Rule, s Subject) Remedy {
+func (p Policy) remedy(rule Rule, s Subject, now Clock) Remedy {
 	switch {
 	case s.Unreadable:
 		return LeftUnread
@@ -83,11 +89,13 @@ func (p Policy) remedy(rule Rule, s Subject) Remedy {
 		return OnlyAudited
 	case s.State != e2b.Running:
 		return LeftPaused
-	case s.Metadata[e2b.CreateIDKey] != "":
+	case s.Managed:
 		return LeftToTerraform
+	case rule == RuleTimeout && !p.exceedsTimeout(s, now.Latest):
+		return LeftClockInDoubt
 	}
 	remedy := s.repairOf(rule)
-	if remedy != WillRepair && p.Enforcement == Pause {
+	if p.Enforcement == Pause && (remedy != WillRepair || slices.Contains(s.FailedRepairs, rule)) {
 		return WillPause
 	}
 	return remedy

@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"encoding/json"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -14,10 +15,16 @@ import (
 
 var noon = time.Date(2026, 12, 1, 12, 0, 0, 0, time.UTC)
 
+func at(now time.Time) policy.Clock { return policy.Clock{Earliest: now, Latest: now} }
+
 func running(e policy.Egress) policy.Subject {
 	var s policy.Subject
 	s.ID, s.State, s.EndAt, s.CPUCount, s.MemoryMB = "box", e2b.Running, noon.Add(time.Hour), 4, 2048
 	s.Network.AllowOut, s.Network.DenyOut, s.Network.DNSServers, s.AllowInternetAccess = e.Allow, e.Deny, e.DNSServers, new(!e.NoInternet)
+	s.HasNetwork = true
+	if e.Proxied {
+		s.Network.Proxy = &e2b.EgressProxy{}
+	}
 	return s
 }
 
@@ -40,13 +47,13 @@ func TestEachRuleSaysWhatIsWrong(t *testing.T) {
 		violation("required_metadata", "lacks the metadata job, owner", policy.LeftFixed),
 	}}
 	for _, now := range []time.Time{noon, noon.Add(time.Minute)} {
-		if diff := cmp.Diff(want, policy.Judge([]policy.Policy{p}, s, now)); diff != "" {
+		if diff := cmp.Diff(want, policy.Judge([]policy.Policy{p}, s, at(now))); diff != "" {
 			t.Errorf("at %v (-want +got):\n%s", now, diff)
 		}
 	}
 
 	atTheMaxima := policy.Policy{MaxTimeoutSeconds: 3600, MaxCPUCount: 4, MaxMemoryMB: 2048}
-	if got := policy.Judge([]policy.Policy{atTheMaxima}, s, noon.Add(-time.Second)).Violations; len(got) > 0 {
+	if got := policy.Judge([]policy.Policy{atTheMaxima}, s, at(noon.Add(-time.Second))).Violations; len(got) > 0 {
 		t.Errorf("a sandbox at each maximum breaks %v", got)
 	}
 }
@@ -59,8 +66,9 @@ func TestWhatEachEnforcementDoes(t *testing.T) {
 		"stray":      {func(*policy.Subject) {}, policy.WillRepair, policy.WillRepair},
 		"paused":     {func(s *policy.Subject) { s.State = e2b.Paused }, policy.LeftPaused, policy.LeftPaused},
 		"unreadable": {func(s *policy.Subject) { s.Unreadable = true }, policy.LeftUnread, policy.LeftUnread},
-		"ours":       {func(s *policy.Subject) { s.Metadata = map[string]string{e2b.CreateIDKey: "1"} }, policy.LeftToTerraform, policy.LeftToTerraform},
+		"ours":       {func(s *policy.Subject) { s.Managed = true }, policy.LeftToTerraform, policy.LeftToTerraform},
 		"refused":    {func(s *policy.Subject) { s.Refusal = "no" }, policy.LeftRefused, policy.WillPause},
+		"failed":     {func(s *policy.Subject) { s.FailedRepairs = []policy.Rule{policy.RuleNetwork} }, policy.WillRepair, policy.WillPause},
 		"open proxy": {func(s *policy.Subject) { s.Network.Proxy = &e2b.EgressProxy{} }, policy.WillRepair, policy.WillRepair},
 		"proxy user": {func(s *policy.Subject) { s.Network.Proxy = &e2b.EgressProxy{Username: "u"} }, policy.LeftBehindProxy, policy.WillPause},
 		"proxy TLS": {
@@ -70,12 +78,12 @@ func TestWhatEachEnforcementDoes(t *testing.T) {
 		s := running(policy.Egress{})
 		c.change(&s)
 		for enforcement, want := range map[policy.Enforcement]policy.Remedy{policy.Repair: c.repair, policy.Pause: c.pause} {
-			got := policy.Judge([]policy.Policy{{Enforcement: enforcement, Ceiling: only()}}, s, noon)
+			got := policy.Judge([]policy.Policy{{Enforcement: enforcement, Ceiling: only()}}, s, at(noon))
 			if got.Violations[0].Remedy != want || (got.Egress != nil) != (want == policy.WillRepair) || got.Pause != (want == policy.WillPause) {
 				t.Errorf("%s under %s: got %+v, want remedy %d", name, enforcement, got, want)
 			}
 		}
-		if got := policy.Judge([]policy.Policy{{Enforcement: policy.Audit, Ceiling: only()}}, s, noon); got.Acts() || len(got.Violations) != 1 {
+		if got := policy.Judge([]policy.Policy{{Enforcement: policy.Audit, Ceiling: only()}}, s, at(noon)); got.Acts() || len(got.Violations) != 1 {
 			t.Errorf("%s under audit: got %+v", name, got)
 		}
 	}
@@ -90,18 +98,18 @@ func TestOneRepairSatisfiesEveryEnforcedPolicy(t *testing.T) {
 			enforcement := []policy.Enforcement{policy.Audit, policy.Repair, policy.Pause}[r.IntN(3)]
 			policies[i] = policy.Policy{Enforcement: enforcement, Ceiling: anyCeiling(r), MaxTimeoutSeconds: r.Int64N(4) * 1500}
 		}
-		verdict := policy.Judge(policies, running(before), noon)
+		verdict := policy.Judge(policies, running(before), at(noon))
 		after := before
 		if verdict.Egress != nil {
 			after = *verdict.Egress
 		}
-		mended := running(after)
+		repaired := running(after)
 		if verdict.TimeoutSeconds > 0 {
-			mended.EndAt = noon.Add(time.Duration(verdict.TimeoutSeconds) * time.Second)
+			repaired.EndAt = noon.Add(time.Duration(verdict.TimeoutSeconds) * time.Second)
 		}
 
 		stillBroken := slices.ContainsFunc(policies, func(p policy.Policy) bool { return p.Enforcement != policy.Audit && escapes(after, p.Ceiling) })
-		if stillBroken || escapes(after, before) || verdict.TimeoutSeconds >= 3600 || policy.Judge(policies, mended, noon).Acts() {
+		if stillBroken || widens(after, before) || verdict.TimeoutSeconds >= 3600 || policy.Judge(policies, repaired, at(noon)).Acts() {
 			t.Fatalf("%+v under %+v became %+v, with a timeout of %d", before, policies, after, verdict.TimeoutSeconds)
 		}
 	}
@@ -126,5 +134,29 @@ func TestSDKOptions(t *testing.T) {
 		if c.got != c.want {
 			t.Errorf("got  %s\nwant %s", c.got, c.want)
 		}
+	}
+}
+
+func TestOptionsThatBlockTheInternetHaveTheDenyAll(t *testing.T) {
+	r, blocking := rand.New(rand.NewPCG(4, 4)), 0
+	for range trials {
+		team := []policy.Policy{{Ceiling: anyCeiling(r)}, {Ceiling: anyCeiling(r)}}
+		var options struct {
+			AllowInternetAccess *bool
+			Network             struct{ DenyOut []string }
+		}
+		text := team[0].Options(team).JavaScript()
+		if err := json.Unmarshal([]byte(text), &options); err != nil {
+			t.Fatal(err)
+		}
+		if options.AllowInternetAccess == nil {
+			continue
+		}
+		if blocking++; !slices.Contains(options.Network.DenyOut, denyAll) {
+			t.Fatalf("%+v gives %s", team, text)
+		}
+	}
+	if blocking == 0 {
+		t.Error("no options block the internet")
 	}
 }

@@ -66,7 +66,8 @@ func networkBlock() schema.SingleNestedBlock {
 			},
 			"dns_servers": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Validators: append(dnsServer.inSet(), setvalidator.SizeAtMost(10)),
-				MarkdownDescription: "IPv4 addresses that E2B opens when `allow_out` has a domain; empty for none. E2B's cloud only. Default: 8.8.8.8." + changeInPlace,
+				MarkdownDescription: "IPv4 addresses that E2B opens when `allow_out` has a domain; empty for none. " +
+					"The sandbox's `/etc/resolv.conf` still names 8.8.8.8, so change that too. E2B's cloud only. Default: 8.8.8.8." + changeInPlace,
 			},
 			"request_headers": schema.MapAttribute{
 				Optional: true, Sensitive: true, ElementType: headersType, Validators: ruleDomain.asKeys(),

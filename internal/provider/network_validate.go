@@ -41,9 +41,9 @@ func validateLists(at path.Path, m networkModel, diags *diag.Diagnostics) {
 		diags.AddAttributeError(at.AtName("allow_unlisted"), "Domains need a closed allowlist",
 			"E2B takes a domain in allow_out only when everything unlisted is denied. Remove allow_unlisted, or list only addresses and CIDRs.")
 	}
-	if blocked := slices.DeleteFunc(slices.Clone(intent.Allow), func(entry string) bool { return !policy.IsAlwaysBlocked(entry) }); len(blocked) > 0 {
+	if blocked := slices.DeleteFunc(slices.Clone(intent.Allow), func(entry string) bool { return !policy.IsAlwaysBlocked(entry) }); len(blocked) > 0 && m.EgressProxy.IsNull() {
 		diags.AddAttributeWarning(at.AtName("allow_out"), "Private ranges cannot be allowed", fmt.Sprintf(
-			"E2B blocks private addresses whatever allow_out says, so these have no effect unless a self-hosting operator exempts them: %s.", someOf(blocked, 10)))
+			"E2B blocks private addresses whatever allow_out says, so these have no effect unless the sandbox has an egress proxy or a self-hosting operator exempts them: %s.", someOf(blocked, 10)))
 	}
 	if intent.IsClosed() && slices.ContainsFunc(intent.Deny, func(entry string) bool { return entry != policy.AllTraffic }) {
 		diags.AddAttributeWarning(at.AtName("deny_out"), "deny_out has no effect beside allow_out",

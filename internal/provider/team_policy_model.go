@@ -114,7 +114,7 @@ func warnOfOverlooked(at path.Path, p policy.Policy, team []policy.Policy, diags
 func warnOfCeiling(at path.Path, p policy.Policy, team []policy.Policy, diags *diag.Diagnostics) {
 	if p.Ceiling.IsOpen() && !p.NoPublicTraffic {
 		diags.AddAttributeWarning(at, "A policy's network restricts nothing",
-			"Every sandbox complies with it. Private ranges count as blocked already. Add allow_out, or deny a public range.")
+			"Every sandbox without an egress proxy complies with it, since E2B blocks private ranges for those. Add allow_out, or deny a public range.")
 	}
 	if withheld := p.Options(team).Withheld(p); len(withheld) > 0 {
 		diags.AddAttributeWarning(at, "Another policy narrows this one's sdk_options", fmt.Sprintf(

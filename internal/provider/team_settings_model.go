@@ -27,14 +27,14 @@ type teamSettingsModel struct {
 	Policies            types.List    `tfsdk:"sandbox_policy"`
 	sdkOptionsModel
 	fleetModel
-	standingModel
+	teamStatusModel
 }
 
 // fleetModel is what a sweep found.
 type fleetModel struct {
 	Violations       types.List    `tfsdk:"violations"`
 	ViolationCount   types.Int64   `tfsdk:"violation_count"`
-	MendableCount    types.Int64   `tfsdk:"mendable_count"`
+	RepairableCount  types.Int64   `tfsdk:"mendable_count"`
 	RunningSandboxes types.Int64   `tfsdk:"running_sandboxes"`
 	HourlyCostUSD    types.Float64 `tfsdk:"hourly_cost_usd"`
 }
@@ -46,8 +46,8 @@ type violationModel struct {
 	Detail    string `tfsdk:"detail"`
 }
 
-// standingModel is what E2B tells an operator about the team.
-type standingModel struct {
+// teamStatusModel is what E2B tells an operator about the team.
+type teamStatusModel struct {
 	Limits        types.Object `tfsdk:"limits"`
 	Blocked       types.Bool   `tfsdk:"blocked"`
 	BlockedReason types.String `tfsdk:"blocked_reason"`
@@ -74,7 +74,7 @@ func (m teamSettingsModel) hasMaximaOf(other teamSettingsModel) bool {
 // forgetFindings lets an apply find whatever is there by then.
 func (m *teamSettingsModel) forgetFindings() {
 	m.fleetModel = fleetModel{types.ListUnknown(violationType), types.Int64Unknown(), types.Int64Unknown(), types.Int64Unknown(), types.Float64Unknown()}
-	m.standingModel = standingModel{types.ObjectUnknown(limitsTypes), types.BoolUnknown(), types.StringUnknown()}
+	m.teamStatusModel = teamStatusModel{types.ObjectUnknown(limitsTypes), types.BoolUnknown(), types.StringUnknown()}
 }
 
 func fleetModelOf(ctx context.Context, report fleet.Report, diags *diag.Diagnostics) fleetModel {
@@ -86,14 +86,14 @@ func fleetModelOf(ctx context.Context, report fleet.Report, diags *diag.Diagnost
 	violations, more := types.ListValueFrom(ctx, violationType, listed)
 	diags.Append(more...)
 	return fleetModel{
-		Violations: violations, ViolationCount: types.Int64Value(int64(len(report.Violations))), MendableCount: types.Int64Value(report.Mendable),
+		Violations: violations, ViolationCount: types.Int64Value(int64(len(report.Violations))), RepairableCount: types.Int64Value(report.Repairable),
 		RunningSandboxes: types.Int64Value(report.Running), HourlyCostUSD: types.Float64Value(report.HourlyCostUSD),
 	}
 }
 
-// readStanding never fails, since the policy works without it.
-func readStanding(ctx context.Context, api *e2b.Client, diags *diag.Diagnostics) standingModel {
-	m := standingModel{Limits: types.ObjectNull(limitsTypes)}
+// readTeamStatus never fails, since the policy works without it.
+func readTeamStatus(ctx context.Context, api *e2b.Client, diags *diag.Diagnostics) teamStatusModel {
+	m := teamStatusModel{Limits: types.ObjectNull(limitsTypes)}
 	if !api.HasAdminToken() {
 		return m
 	}

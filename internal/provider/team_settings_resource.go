@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -51,7 +52,7 @@ func (r *teamSettingsResource) ModifyPlan(ctx context.Context, req resource.Modi
 		return
 	}
 	changesPolicies, changesMaxima := !plan.Policies.Equal(prior.Policies), !plan.hasMaximaOf(prior)
-	if !req.State.Raw.IsNull() && !changesPolicies && !changesMaxima && prior.MendableCount.ValueInt64() == 0 {
+	if !req.State.Raw.IsNull() && !changesPolicies && !changesMaxima && prior.RepairableCount.ValueInt64() == 0 {
 		resp.Plan.Raw = req.State.Raw
 		return
 	}
@@ -64,7 +65,7 @@ func (r *teamSettingsResource) ModifyPlan(ctx context.Context, req resource.Modi
 		newPolicies = policiesOf(policyBlocks(ctx, plan.Policies, diags))
 	}
 	if r.api != nil && (len(newPolicies) > 0 || changesMaxima) {
-		if report := r.preview(ctx, newPolicies, recall(ctx, req.Private), diags); changesMaxima {
+		if report := r.preview(ctx, newPolicies, fleetMemoryIn(ctx, req.Private), diags); changesMaxima {
 			plan.warnOfMaxima(report, diags)
 		}
 	}
@@ -79,6 +80,7 @@ func (r *teamSettingsResource) preview(ctx context.Context, policies []policy.Po
 	}
 	warnOfViolations("Before this apply, sandboxes break the planned policy %q", report, diags)
 	warnOfUnknownTemplates(report, diags)
+	warnOfSharedMarkers(report, diags)
 	return report
 }
 
@@ -95,10 +97,14 @@ func (r *teamSettingsResource) Read(ctx context.Context, req resource.ReadReques
 	})
 }
 
-// Create reports failed repairs as a warning. An error would taint the
-// resource, and its replacement would forget which rules may not be in force.
+// Create reports failed repairs as a warning, since an error would taint the resource.
+// A sandbox that a pause lost or set back is an error all the same: no later apply can make up for it.
 func (r *teamSettingsResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	if failures := r.enforce(ctx, req.Plan, &resp.State, resp.Identity, resp.Private, &resp.Diagnostics); len(failures) > 0 {
+	failures := r.enforce(ctx, req.Plan, &resp.State, resp.Identity, resp.Private, &resp.Diagnostics)
+	switch {
+	case slices.ContainsFunc(failures, fleet.Failure.LostWork):
+		resp.Diagnostics.Append(repairFailure(failures))
+	case len(failures) > 0:
 		resp.Diagnostics.Append(asWarning(repairFailure(failures), "The policy is saved, and the next apply tries again."))
 	}
 }
@@ -109,12 +115,12 @@ func (r *teamSettingsResource) Update(ctx context.Context, req resource.UpdateRe
 	}
 }
 
-// Delete has nothing to do: E2B stores no policy, and mended sandboxes stay as they are.
+// Delete has nothing to do: E2B stores no policy, and repaired sandboxes stay as they are.
 func (*teamSettingsResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {
 }
 
 // enforce saves the policy even when some repairs fail, and returns those failures.
-func (r *teamSettingsResource) enforce(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State, identity *tfsdk.ResourceIdentity, private privateState, diags *diag.Diagnostics) []error {
+func (r *teamSettingsResource) enforce(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State, identity *tfsdk.ResourceIdentity, private privateState, diags *diag.Diagnostics) []fleet.Failure {
 	var m teamSettingsModel
 	if !r.connected(diags) || failed(diags, plan.Get(ctx, &m)) {
 		return nil
@@ -132,21 +138,22 @@ func (r *teamSettingsResource) enforce(ctx context.Context, plan tfsdk.Plan, sta
 type sweeper func(context.Context, *e2b.Client, []policy.Policy, fleet.Memory) (fleet.Report, error)
 
 // sweep fills in all of the model that is computed, and warns of what it found.
-func (r *teamSettingsResource) sweep(ctx context.Context, run sweeper, m *teamSettingsModel, private privateState, diags *diag.Diagnostics) (failedRepairs []error, err error) {
-	report, err := run(ctx, r.api, policiesOf(policyBlocks(ctx, m.Policies, diags)), recall(ctx, private))
+func (r *teamSettingsResource) sweep(ctx context.Context, run sweeper, m *teamSettingsModel, private privateState, diags *diag.Diagnostics) (failedRepairs []fleet.Failure, err error) {
+	report, err := run(ctx, r.api, policiesOf(policyBlocks(ctx, m.Policies, diags)), fleetMemoryIn(ctx, private))
 	if err != nil {
 		return nil, err
 	}
 	diags.Append(fleetMemory.set(ctx, private, &report.Memory)...)
-	m.sdkOptionsModel, m.fleetModel, m.standingModel = sdkOptionsOf(ctx, m.Policies, diags), fleetModelOf(ctx, report, diags), readStanding(ctx, r.api, diags)
+	m.sdkOptionsModel, m.fleetModel, m.teamStatusModel = sdkOptionsOf(ctx, m.Policies, diags), fleetModelOf(ctx, report, diags), readTeamStatus(ctx, r.api, diags)
 
 	warnOfViolations("Sandboxes break the policy %q", report, diags)
 	warnOfUnknownTemplates(report, diags)
+	warnOfSharedMarkers(report, diags)
 	m.warnOfMaxima(report, diags)
 	return report.Failures, nil
 }
 
-func recall(ctx context.Context, private privateState) fleet.Memory {
+func fleetMemoryIn(ctx context.Context, private privateState) fleet.Memory {
 	if memory := fleetMemory.get(ctx, private); memory != nil {
 		return *memory
 	}

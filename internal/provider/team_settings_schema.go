@@ -20,7 +20,7 @@ import (
 
 func (*teamSettingsResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "The team's sandbox policy. Each plan checks every live sandbox against it, whoever started it, and an apply mends them. " +
+		MarkdownDescription: "The team's sandbox policy. Each plan checks every live sandbox against it, whoever started it, and an apply repairs them. " +
 			"E2B has no such setting: the policy lives in Terraform's state and acts only when Terraform runs, " +
 			"so it does not stop a holder of the API key in between. Destroy forgets it and touches no sandbox.",
 		Attributes: map[string]schema.Attribute{
@@ -82,7 +82,8 @@ func sandboxPolicyBlock() schema.ListNestedBlock {
 				"enforcement": schema.StringAttribute{
 					Optional: true, Computed: true, Default: stringdefault.StaticString(string(policy.Audit)),
 					Validators: []validator.String{stringvalidator.OneOf(string(policy.Audit), string(policy.Repair), string(policy.Pause))},
-					MarkdownDescription: "`audit` only warns. `repair` narrows egress and shortens timeouts on apply. `pause` also pauses what cannot be repaired. " +
+					MarkdownDescription: "`audit` only warns. `repair` narrows egress and shortens timeouts on apply. `pause` also pauses what cannot be repaired, or whose repair fails. " +
+						"A repair does not cut connections that are already open. " +
 						"Paused sandboxes, and those that this provider started, are only reported. Default: `audit`." + changeInPlace,
 				},
 				"max_timeout_seconds": maximum("Most seconds that a running sandbox may have left."),
@@ -109,7 +110,8 @@ func matchBlock() schema.SingleNestedBlock {
 			"templates": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Validators: append(templateReference.inSet(), setvalidator.SizeAtLeast(1)),
 				MarkdownDescription: "Only sandboxes of one of these templates, by ID, name or `reference`. " +
-					"A tag or build is ignored, since E2B does not tell which one a sandbox came from. Default: any." + changeInPlace,
+					"A tag or build is ignored, since E2B does not tell which one a sandbox came from. " +
+					"A sandbox that starts from a snapshot has the snapshot's ID as its template. Default: any." + changeInPlace,
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: append(metadataKey.asKeys(), mapvalidator.NoNullValues()),

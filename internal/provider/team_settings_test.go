@@ -71,7 +71,7 @@ check "policy" {
 	wroteNothing(w)
 }
 
-func TestTeamSettingsMendInTheApplyThatSetsThem(t *testing.T) {
+func TestTeamSettingsRepairInTheApplyThatSetsThem(t *testing.T) {
 	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
 		id := stray(w)
 		w.Config(teamSettings(sandboxPolicy("all", "repair", usgsOnly+"\nmax_timeout_seconds = 600\nmax_cpu_count = 1")))
@@ -121,7 +121,7 @@ func TestTeamSettingsRememberAFailedRepair(t *testing.T) {
 	id := stray(w)
 	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, NodeFails: true, Times: 2})
 
-	w.TryApply().Succeeds().Says("Cannot mend every sandbox", "the next apply tries again")
+	w.TryApply().Succeeds().Says("Cannot repair every sandbox", "the next apply tries again")
 	w.TryApply().Does("update "+settings).Fails("sandbox "+id+": narrowing its egress", "may not be in force")
 	canReach(w, id, "example.com", true)
 	w.Apply().Does("update " + settings)

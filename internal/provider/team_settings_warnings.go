@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/fleet"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 )
@@ -19,15 +20,16 @@ import (
 const mostNamedSandboxes = 5
 
 var remedyWords = map[policy.Remedy]string{
-	policy.WillRepair:      "an apply of this policy repairs it",
-	policy.WillPause:       "an apply of this policy pauses it",
-	policy.OnlyAudited:     "audited only",
-	policy.LeftUnread:      "left alone until it can be read",
-	policy.LeftPaused:      "left alone while paused",
-	policy.LeftToTerraform: "started by Terraform, so change its configuration",
-	policy.LeftBehindProxy: "left alone, since a repair would drop the proxy's password or certificate",
-	policy.LeftRefused:     "left alone until the next update",
-	policy.LeftFixed:       "cannot be changed once a sandbox has started",
+	policy.WillRepair:       "an apply of this policy repairs it",
+	policy.WillPause:        "an apply of this policy pauses it",
+	policy.OnlyAudited:      "audited only",
+	policy.LeftUnread:       "left alone until it can be read",
+	policy.LeftPaused:       "left alone while paused",
+	policy.LeftToTerraform:  "started by Terraform, so change its configuration",
+	policy.LeftBehindProxy:  "left alone, since a repair would drop the proxy's password or certificate",
+	policy.LeftRefused:      "left alone until the next update",
+	policy.LeftClockInDoubt: "left alone, since this machine's clock and E2B's Date header disagree: correct the one that is wrong",
+	policy.LeftFixed:        "cannot be changed once a sandbox has started",
 }
 
 // warnOfViolations gives one warning a policy. Its name goes in the summary, or Terraform would fold them into one.
@@ -92,10 +94,33 @@ func (m teamSettingsModel) warnOfMaxima(report fleet.Report, diags *diag.Diagnos
 	}
 }
 
-func repairFailure(failures []error) diag.Diagnostic {
-	shown := slices.Clone(failures[:min(len(failures), mostNamedSandboxes)])
-	if rest := len(failures) - len(shown); rest > 0 {
-		shown = append(shown, fmt.Errorf("and %d more", rest))
+func warnOfSharedMarkers(report fleet.Report, diags *diag.Diagnostics) {
+	if len(report.CopiedMarkers) > 0 {
+		diags.AddWarning("Sandboxes share Terraform's marker", fmt.Sprintf(
+			"These have the same %s metadata that another sandbox has or had, as a fork does, so the policy treats them like any other sandbox: %s. "+
+				"If one of them is an e2b_sandbox, put its id in exclude_sandbox_ids.", e2b.CreateIDKey, someOf(report.CopiedMarkers, 10)))
 	}
-	return failure("Cannot mend every sandbox", errors.Join(shown...))
+}
+
+// repairFailure shows every failure. Sandboxes that failed in the same way share a line.
+func repairFailure(failures []fleet.Failure) diag.Diagnostic {
+	var distinct []fleet.Failure
+	var causes []string
+	others := map[string][]string{}
+	for _, f := range failures {
+		cause := strings.ReplaceAll(f.Error(), f.SandboxID, "")
+		if slices.Contains(causes, cause) {
+			others[cause] = append(others[cause], f.SandboxID)
+		} else {
+			distinct, causes = append(distinct, f), append(causes, cause)
+		}
+	}
+	shown := make([]error, len(distinct))
+	for i, f := range distinct {
+		shown[i] = f
+		if ids := others[causes[i]]; len(ids) > 0 {
+			shown[i] = fmt.Errorf("%w\nThe same happened to %s", f, strings.Join(ids, ", "))
+		}
+	}
+	return failure("Cannot repair every sandbox", errors.Join(shown...))
 }

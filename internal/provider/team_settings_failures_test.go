@@ -1,0 +1,69 @@
+package provider_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+)
+
+func TestRulesAreSentAgainAfterAKilledApply(t *testing.T) {
+	t.Parallel()
+	for name, config := range map[string]func(rules string) string{
+		"sandbox": sandbox,
+		"policy":  func(rules string) string { return teamSettings(sandboxPolicy("all", "repair", rules)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onSelfHosted(t)
+			if name == "policy" {
+				stray(w)
+			}
+			w.Config(config(network(`allow_out = ["*.usgs.gov", "example.com"]`))).Apply()
+
+			started := make(chan *tftest.Process, 1)
+			w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, NodeFails: true, After: func(simulator.Request) {
+				process := <-started
+				process.Kill()
+				<-t.Context().Done() // The reply never arrives.
+			}})
+			process := w.Config(config(usgsOnly)).StartApply()
+			started <- process
+			process.Wait()
+			canReach(w, theSandbox(w).ID, "example.com", true)
+
+			w.Apply("-lock=false")
+			canReach(w, theSandbox(w).ID, "example.com", false)
+		})
+	}
+}
+
+func TestTeamSettingsRepairAForkAndLeaveItsSource(t *testing.T) {
+	w := onCloud(t).Config(sandbox("") + teamSettings(sandboxPolicy("all", "repair", usgsOnly)))
+	w.Apply()
+	source := theSandbox(w).ID
+	fork := w.Sim.Fork(source)
+
+	w.Apply().Says("share Terraform's marker", fork)
+	canReach(w, fork, "example.com", false)
+	canReach(w, source, "example.com", true)
+}
+
+func TestTeamSettingsPauseAndNameEverySandboxWhoseRepairIsForbidden(t *testing.T) {
+	w := onCloud(t).Config(teamSettings(sandboxPolicy("all", "pause", usgsOnly)))
+	w.Apply()
+	ids := w.Sim.SeedSandboxes(8, simulator.SandboxSeed{})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, Times: simulator.Always, Reply: simulator.ErrorReply(http.StatusForbidden, "not for this key")})
+
+	w.TryApply().Fails(append(ids, "not for this key")...)
+	tftest.Equal(t, "running", w.Attr(settings, "running_sandboxes"), "0")
+	w.Settled()
+}
+
+func TestTeamSettingsFailWhenTheirFirstPauseLosesASandbox(t *testing.T) {
+	w := onCloud(t).Config(teamSettings(sandboxPolicy("all", "pause", "max_cpu_count = 1")))
+	id := stray(w)
+	w.Sim.Inject(simulator.Fault{Route: simulator.RoutePauseSandbox, NodeFails: true})
+	w.TryApply().Fails(id)
+	w.Apply()
+}
