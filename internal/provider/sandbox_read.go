@@ -30,6 +30,10 @@ func (r *sandboxResource) Read(ctx context.Context, req resource.ReadRequest, re
 		} else if !egressUnconfirmed.get(ctx, req.Private) {
 			state.Network = observeNetwork(ctx, state.Network, rulesOf(sandbox), false, &resp.Diagnostics)
 		}
+		if sandbox.EgressUnconfirmed && !importing {
+			// An apply that was killed left no note in state.
+			resp.Diagnostics.Append(egressUnconfirmed.set(ctx, resp.Private, true)...)
+		}
 		return nil
 	})
 }

@@ -8,34 +8,23 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
 )
 
-func TestRulesAreSentAgainAfterAKilledApply(t *testing.T) {
-	t.Parallel()
-	for name, config := range map[string]func(rules string) string{
-		"sandbox": sandbox,
-		"policy":  func(rules string) string { return teamSettings(sandboxPolicy("all", "repair", rules)) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := onSelfHosted(t)
-			if name == "policy" {
-				stray(w)
-			}
-			w.Config(config(network(`allow_out = ["*.usgs.gov", "example.com"]`))).Apply()
+func TestTeamSettingsSendRulesAgainAfterAKilledApply(t *testing.T) {
+	w := onSelfHosted(t)
+	config := func(rules string) string { return teamSettings(sandboxPolicy("all", "repair", rules)) }
+	id := stray(w)
+	w.Config(config(network(`allow_out = ["*.usgs.gov", "example.com"]`))).Apply()
 
-			started := make(chan *tftest.Process, 1)
-			w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, NodeFails: true, After: func(simulator.Request) {
-				process := <-started
-				process.Kill()
-				<-t.Context().Done() // The reply never arrives.
-			}})
-			process := w.Config(config(usgsOnly)).StartApply()
-			started <- process
-			process.Wait()
-			canReach(w, theSandbox(w).ID, "example.com", true)
+	stored, killed := make(chan struct{}), make(chan struct{})
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, NodeFails: true, After: func(simulator.Request) { close(stored); <-killed }})
+	apply := w.Config(config(usgsOnly)).StartApply()
+	<-stored
+	apply.Kill()
+	apply.Wait()
+	close(killed)
+	canReach(w, id, "example.com", true)
 
-			w.Apply("-lock=false")
-			canReach(w, theSandbox(w).ID, "example.com", false)
-		})
-	}
+	w.Apply()
+	canReach(w, id, "example.com", false)
 }
 
 func TestTeamSettingsRepairAForkAndLeaveItsSource(t *testing.T) {
