@@ -50,6 +50,8 @@ type teamGuard struct {
 	api *e2b.Client
 	// wrongTeam is set once any resource has proved to be of another team than the credentials.
 	wrongTeam atomic.Pointer[wrongTeamError]
+	// These say what refreshes of state without a record have found. See checkFirstRefresh.
+	unrecordedIsMissing, unrecordedWouldRepair atomic.Bool
 }
 
 // checkRun is the check for what has no state: a new resource, a data source, a list, an action or an ephemeral resource.
@@ -155,7 +157,7 @@ func (g *teamGuard) describeOwnTeam(ctx context.Context) string {
 	if id := g.currentRecord(ctx).TeamID; id != "" {
 		return "team " + id
 	}
-	return "another team"
+	return "a team that E2B does not name"
 }
 
 // briefly is for a lookup that the run can do without.

@@ -2,15 +2,11 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
@@ -103,12 +99,10 @@ func (g guardedResource) Read(ctx context.Context, req resource.ReadRequest, res
 		}
 	case gone && err != nil:
 		reportTeam(err, diags)
-	case gone && recorded == teamRecord{} && record != teamRecord{}:
-		diags.AddWarning("Not found in the API key's team", fmt.Sprintf(
-			"This %s leaves state, because E2B does not find it. The state was written by an earlier version of the provider and does not record its team, "+
-				"so another team's key would look the same. Check that the key, which is for %s, is the right one before you apply.",
-			g.typeName, g.team.describeOwnTeam(ctx)))
-	case !gone:
+	default:
+		if recorded == (teamRecord{}) && record != recorded && g.api.TeamID() == "" {
+			g.checkFirstRefresh(ctx, resp.State, diags)
+		}
 		diags.Append(recordedTeam.set(ctx, resp.Private, record)...)
 	}
 }
@@ -168,34 +162,4 @@ func (g guardedResource) checkAdminTeam(ctx context.Context, state tfsdk.State) 
 		return g.team.refuse(g.typeName, "team "+owner, "team "+g.api.TeamID())
 	}
 	return unprovenTeam(g.typeName, fmt.Errorf("it belongs to team %s, and team_id is %s", owner, g.api.TeamID()))
-}
-
-// checkTemplateOwner is for state that records no team. Templates alone tell
-// another team's from one that is gone, and their full names start with the team's.
-func (g guardedResource) checkTemplateOwner(ctx context.Context, state tfsdk.State) error {
-	attribute := map[string]string{"e2b_template": "id", "e2b_snapshot": "id", "e2b_template_tag": "template_id"}[g.typeName]
-	if attribute == "" || g.api == nil {
-		return nil
-	}
-	id := stringInState(ctx, state, attribute)
-	if id == "" {
-		return nil
-	}
-	ctx, cancel := briefly(ctx)
-	defer cancel()
-	if _, err := g.api.ResolveTemplate(ctx, id); !errors.Is(err, e2b.ErrOtherTeamsTemplate) {
-		return nil
-	}
-	owner := "the team of template " + id
-	if slug, _, named := strings.Cut(stringInState(ctx, state, "full_name"), "/"); named {
-		owner = "team " + slug
-	}
-	return g.team.refuse(g.typeName, owner, g.team.describeOwnTeam(ctx))
-}
-
-// stringInState gives "" for an attribute that is null, or that the resource does not have.
-func stringInState(ctx context.Context, state tfsdk.State, attribute string) string {
-	var value types.String
-	state.GetAttribute(ctx, path.Root(attribute), &value)
-	return value.ValueString()
 }

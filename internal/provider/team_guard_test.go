@@ -187,3 +187,17 @@ func TestAnotherTeamsTemplateIsExplained(t *testing.T) {
 		w.Config(config).TryApply().Fails("another team's public template", "from_template").Omits("right team's")
 	}
 }
+
+func TestAPolicyWithoutATeamWaitsWhenOtherResourcesAreMissing(t *testing.T) {
+	w := onCloud(t)
+	w.Config(sandbox(`metadata = { owner = "us" }`) + ownerPolicy).TryApply().Succeeds()
+	dropTeamRecords(w)
+	w.Sim.Team(simulator.OtherTeamID).SeedSandboxes(1, simulator.SandboxSeed{})
+	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+	refusedUntouched(w, "", simulator.OtherTeamID, "set team_id")
+
+	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.APIKey, simulator.TeamID
+	meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
+	w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})
+	w.TryApply().Succeeds().Does("create "+box, "update e2b_team_settings.this")
+}
