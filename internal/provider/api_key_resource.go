@@ -91,6 +91,7 @@ func (r *apiKeyResource) find(ctx context.Context, idOrName string) (e2b.APIKey,
 func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	refresh(ctx, &r.resourceBase, req, resp, func(state *apiKeyModel) error {
 		key, err := r.find(ctx, state.ID.ValueString())
+		r.findSpares(ctx, err, resp)
 		state.Name = types.StringValue(key.Name)
 		state.observe(key, r.api.TeamID())
 		return err
@@ -107,6 +108,9 @@ func (r *apiKeyResource) Update(ctx context.Context, req resource.UpdateRequest,
 
 func (r *apiKeyResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	applyDelete(ctx, &r.resourceBase, req, resp, func(state apiKeyModel) error {
+		if err := r.awaitSpares(ctx, req, &resp.Diagnostics); err != nil {
+			return err
+		}
 		return r.api.DeleteAPIKey(ctx, state.ID.ValueString())
 	})
 }
