@@ -71,7 +71,7 @@ func (c *clock) now(runningUntil time.Time) policy.Clock {
 	possible := slices.DeleteFunc(slices.Clone(times), func(t time.Time) bool { return t.After(ceiling) })
 	if len(possible) == 0 {
 		// Either the sources are ahead or the reply is stale, and nothing tells which.
-		possible = append(times, floor)
+		possible = append(slices.Clone(times), floor)
 	}
 	return policy.Clock{Earliest: slices.MinFunc(possible, time.Time.Compare), Latest: slices.MaxFunc(possible, time.Time.Compare)}
 }
