@@ -11,9 +11,10 @@ import (
 )
 
 var templateWithSandbox = scenario{
-	write: func(w *tftest.Workspace, version int) {
-		w.Write("app/version.txt", fmt.Sprint(version))
-		w.Config(fmt.Sprintf(`
+	servers: bothServers,
+	write: func(r *run, version int) {
+		r.Write("app/version.txt", fmt.Sprint(version))
+		r.Config(fmt.Sprintf(`
 resource "e2b_template" "app" {
   name        = "app"
   from_image  = "debian:12"
@@ -32,19 +33,18 @@ resource "e2b_sandbox" "app" {
   lifecycle { create_before_destroy = true }
 }`, version, version == 2))
 	},
-	live: func(sim *simulator.Server) []string { return append(templateIDs(sim), sandboxIDs(sim)...) },
-	check: func(w *tftest.Workspace, version int) {
-		template := tftest.Only(w.T, "template", w.Sim.Templates())
-		sandbox := tftest.Only(w.T, "sandbox", w.Sim.Sandboxes())
+	check: func(r *run, version int) {
+		template := tftest.Only(r.T, "template", r.templates())
+		sandbox := tftest.Only(r.T, "sandbox", r.sandboxes())
 		file, _ := sandbox.Machine.Stat("/opt/version.txt")
-		tftest.Equal(w.T, "file in the sandbox", file.Text, fmt.Sprint(version))
-		tftest.Equal(w.T, "builds so far", w.Sim.BuildsStarted(), version)
-		tftest.Equal(w.T, "public", template.Public, version == 2)
+		tftest.Equal(r.T, "file in the sandbox", file.Text, fmt.Sprint(version))
+		tftest.Equal(r.T, "builds so far", r.Sim.BuildsStarted(), version)
+		tftest.Equal(r.T, "public", template.Public, version == 2)
 		for _, tag := range []string{"default", fmt.Sprint("v", version)} {
-			tftest.Equal(w.T, "build of "+tag, template.Launches[tag], sandbox.BuildID)
+			tftest.Equal(r.T, "build of "+tag, template.Launches[tag], sandbox.BuildID)
 		}
 		if _, unfinished := template.Tags["tf-creating"]; unfinished || version == 2 && template.Tags["v1"] != "" {
-			w.T.Errorf("tags left behind: %v", slices.Sorted(maps.Keys(template.Tags)))
+			r.T.Errorf("tags left behind: %v", slices.Sorted(maps.Keys(template.Tags)))
 		}
 	},
 }
@@ -52,27 +52,28 @@ resource "e2b_sandbox" "app" {
 func TestSweepTemplateWithSandbox(t *testing.T) { sweep(t, templateWithSandbox) }
 
 func TestTheCLIIsKilledOutright(t *testing.T) {
-	for name, route := range map[string]simulator.Route{"upload": simulator.RouteUpload, "build": simulator.RouteBuildStatus} {
-		t.Run("during the "+name, func(t *testing.T) {
-			tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
-				watchTags(w)
+	t.Parallel()
+	for _, server := range bothServers {
+		for name, route := range map[string]simulator.Route{"upload": simulator.RouteUpload, "build": simulator.RouteBuildStatus} {
+			t.Run(server.name+"/during the "+name, func(t *testing.T) {
+				r := newRun(t, server)
 				for _, op := range operations[:2] {
-					templateWithSandbox.prepare(w, op)
-					release := w.Sim.HoldBuilds()
+					templateWithSandbox.prepare(r, op)
+					release := r.Sim.HoldBuilds()
 					reached, killed := make(chan struct{}), make(chan struct{})
-					w.Sim.Inject(simulator.Fault{Route: route, Drop: true, Before: func(simulator.Request) { close(reached); <-killed }})
-					process := w.StartApply()
+					r.Sim.Inject(simulator.Fault{Route: route, Drop: true, Before: func(simulator.Request) { close(reached); <-killed }})
+					process := r.StartApply()
 					<-reached
 					process.Kill()
 					process.Wait().Fails()
 					close(killed)
 
 					// The next apply meets the build still running.
-					w.Sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, After: func(simulator.Request) { release() }})
-					templateWithSandbox.survive(w, op, nil, fault{})
-					tftest.Equal(t, "builds requested", len(w.Sim.Requests(simulator.RouteRequestBuild)), op.version)
+					r.Sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, After: func(simulator.Request) { release() }})
+					templateWithSandbox.recover(r, op)
+					tftest.Equal(t, "builds requested", len(r.Sim.Requests(simulator.RouteRequestBuild)), op.version)
 				}
 			})
-		})
+		}
 	}
 }

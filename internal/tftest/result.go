@@ -84,7 +84,7 @@ func (r Result) Fails(words ...string) Result {
 func (r Result) Says(words ...string) Result {
 	r.t.Helper()
 	for _, word := range words {
-		if !r.has(word) {
+		if !r.Mentions(word) {
 			r.t.Errorf("output lacks %q:\n%s", word, r.Text)
 		}
 	}
@@ -95,14 +95,15 @@ func (r Result) Says(words ...string) Result {
 func (r Result) Omits(words ...string) Result {
 	r.t.Helper()
 	for _, word := range words {
-		if r.has(word) {
+		if r.Mentions(word) {
 			r.t.Errorf("output has %q:\n%s", word, r.Text)
 		}
 	}
 	return r
 }
 
-func (r Result) has(words string) bool {
+// Mentions reports whether the output has the words, however it was wrapped.
+func (r Result) Mentions(words string) bool {
 	unwrap := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	return strings.Contains(unwrap(r.Text), unwrap(words))
 }
