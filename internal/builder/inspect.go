@@ -2,7 +2,6 @@ package builder
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
@@ -31,7 +30,7 @@ func (b Builder) Inspect(ctx context.Context, templateID, buildID string) (Inspe
 	if buildID == "" {
 		preferences = []func(e2b.Build) bool{
 			func(build e2b.Build) bool { return tags[e2b.DefaultTag] == build.ID },
-			func(build e2b.Build) bool { return slices.ContainsFunc(seen.tagsOf(build.ID), isUserTag) },
+			func(build e2b.Build) bool { return slices.ContainsFunc(seen.Tags.Of(build.ID), isUserTag) },
 			func(e2b.Build) bool { return true },
 		}
 	}
@@ -59,14 +58,14 @@ func (b Builder) BuildOf(ctx context.Context, templateID, contentHash string) (e
 }
 
 // UserTags returns the users' tags that point at the build, sorted.
-func (i Inspection) UserTags() []string { return slices.DeleteFunc(i.tagsOf(i.Build.ID), IsOwnTag) }
+func (i Inspection) UserTags() []string { return slices.DeleteFunc(i.Tags.Of(i.Build.ID), IsOwnTag) }
 
 // PendingTags returns the users' tags whose newest build is unfinished or failed. E2B does not tell what they launch.
 func (i Inspection) PendingTags() []string {
 	var pending []string
 	for _, build := range i.Template.Builds {
 		if build.Status != e2b.BuildReady {
-			pending = append(pending, i.tagsOf(build.ID)...)
+			pending = append(pending, i.Tags.Of(build.ID)...)
 		}
 	}
 	return slices.DeleteFunc(pending, IsOwnTag)
@@ -82,7 +81,3 @@ func (i Inspection) AtDefault() Inspection {
 
 // IsUnfinished reports whether the template still carries CreatingTag.
 func (i Inspection) IsUnfinished() bool { return i.Tags[CreatingTag] != "" }
-
-func (i Inspection) tagsOf(buildID string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(i.Tags)), func(tag string) bool { return i.Tags[tag] != buildID })
-}

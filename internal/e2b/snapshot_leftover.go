@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -134,4 +135,27 @@ func (p *pendingSnapshot) awaitOutcome(ctx context.Context, looks int) (nameHold
 			return holder, err
 		}
 	}
+}
+
+// BuildAddedToSnapshot returns the ID of a build that is newer than the snapshot's known ones, or "".
+// A build with nothing but a pending tag does not count: an unanswered request of the provider's made it.
+func (c *Client) BuildAddedToSnapshot(ctx context.Context, snapshot TemplateDetail, known ...string) (string, error) {
+	newer := snapshot.Builds
+	if at := slices.IndexFunc(newer, func(build Build) bool { return slices.Contains(known, build.ID) }); at >= 0 {
+		newer = newer[:at]
+	}
+	if len(newer) == 0 {
+		return "", nil
+	}
+	tags, err := c.Tags(ctx, snapshot.ID)
+	if err != nil {
+		return "", err
+	}
+	for _, build := range newer {
+		own := tags.Of(build.ID)
+		if len(own) != 1 || !strings.HasPrefix(own[0], pendingTagPrefix) {
+			return build.ID, nil
+		}
+	}
+	return "", nil
 }

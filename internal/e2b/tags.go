@@ -3,6 +3,7 @@ package e2b
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -10,6 +11,11 @@ import (
 
 // Tags maps each tag to the build that asked for it last, which may be unfinished or failed.
 type Tags map[string]string
+
+// Of returns the tags that point at a build, sorted.
+func (t Tags) Of(buildID string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(tag string) bool { return t[tag] != buildID })
+}
 
 type listedTag struct {
 	Tag       string    `json:"tag"`

@@ -58,8 +58,9 @@ func (a sweptAction) sweep(r *run, f fault) {
 		case f.effect.NodeFails: // The sandbox is lost, and strike has checked the error.
 		case !f.retriesOff && !f.interrupts:
 			tftest.Equal(r.T, "state and commands "+what, fmt.Sprint(sandbox.State, len(sandbox.Commands)), fmt.Sprint(a.to, a.commands))
-		case a.from == a.to && sandbox.State != a.from:
-			result.Says(id, "running")
+		// No pause is begun after an interrupt, and Terraform then drops the action's error.
+		case !f.interrupts && a.from == a.to && sandbox.State != a.from:
+			result.Says(id + " was resumed and still runs")
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (r *run) describeObjects() map[string]string {
 		for _, s := range team.Sandboxes() {
 			objects[s.ID] = fmt.Sprint(s.State, s.StartedAt, s.EndAt, s.InForce.AllowOut, s.InForce.DenyOut, len(s.Writes), len(s.Commands), len(s.Losses))
 		}
-		for _, t := range team.Templates() {
+		for _, t := range slices.DeleteFunc(team.Templates(), isUnreachable) {
 			objects[t.ID] = fmt.Sprint(t.Names, t.Public, t.Tags, len(t.Builds))
 		}
 		for _, volume := range team.Volumes() {
@@ -66,6 +66,11 @@ func (r *run) describeObjects() map[string]string {
 	return objects
 }
 
+// isUnreachable is true of what a failed snapshot without a name leaves. No route tells its ID, so no client can delete it.
+func isUnreachable(t simulator.Template) bool {
+	return t.SnapshotOf != "" && len(t.Names) == 0 && len(t.Launches) == 0
+}
+
 func (r *run) isBystander(id string) bool {
 	_, seeded := r.bystanders[id]
 	return seeded
@@ -78,7 +83,7 @@ func (r *run) sandboxes() []simulator.Sandbox {
 }
 
 func (r *run) templates() []simulator.Template {
-	return slices.DeleteFunc(r.Sim.Templates(), func(t simulator.Template) bool { return r.isBystander(t.ID) })
+	return slices.DeleteFunc(r.Sim.Templates(), func(t simulator.Template) bool { return r.isBystander(t.ID) || isUnreachable(t) })
 }
 
 func (r *run) secrets() []simulator.Secret {

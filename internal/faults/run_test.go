@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -27,7 +28,7 @@ func newRun(t *testing.T, on server) *run {
 
 // checkTags fails the test if a user's tag points at a build that is not ready.
 func (r *run) checkTags(after simulator.Request) {
-	for _, template := range r.Sim.Templates() {
+	for _, template := range slices.DeleteFunc(r.Sim.Templates(), isUnreachable) {
 		for tag, buildID := range template.Tags {
 			if !strings.HasPrefix(tag, "tf-") && template.Launches[tag] != buildID {
 				r.T.Errorf("after %s %s, tag %q points at a build that is not ready", after.Method, after.Path, tag)

@@ -72,25 +72,42 @@ func TestSweepAPIKey(t *testing.T) {
 	})
 }
 
-func TestSweepSnapshot(t *testing.T) {
-	for kind, name := range map[string]string{"named": `"snap"`, "nameless": "null"} {
-		t.Run(kind, func(t *testing.T) {
-			sweep(t, scenario{
-				servers: oneServer,
-				write: func(r *run, _ int) {
-					if len(r.sandboxes()) == 0 {
-						r.Sim.SeedSandboxes(1, simulator.SandboxSeed{})
-					}
-					r.Config(fmt.Sprintf("resource \"e2b_snapshot\" \"snap\" {\n  sandbox_id = %q\n  name = %s\n}", r.sandboxes()[0].ID, name))
-				},
-				live: func(r *run) []string { return ids(r.templates(), func(t simulator.Template) string { return t.ID }) },
-				check: func(r *run, _ int) {
-					snapshot := tftest.Only(r.T, "snapshot", r.templates())
-					tftest.Equal(r.T, "what it launches", snapshot.Launches["default"], tftest.Only(r.T, "build", snapshot.Builds).ID)
-				},
-			})
-		})
+func snapshotScenario(name string) scenario {
+	return scenario{
+		servers: oneServer,
+		write: func(r *run, _ int) {
+			// A failed node loses the source, and another takes its place.
+			if len(r.sandboxes()) == 0 {
+				r.Sim.SeedSandboxes(1, simulator.SandboxSeed{})
+			}
+			r.Config(fmt.Sprintf("resource \"e2b_snapshot\" \"snap\" {\n  sandbox_id = %q\n  name = %s\n}", r.sandboxes()[0].ID, name))
+		},
+		live: func(r *run) []string { return ids(r.templates(), func(t simulator.Template) string { return t.ID }) },
+		check: func(r *run, _ int) {
+			tftest.Equal(r.T, "what it launches", tftest.Only(r.T, "snapshot", r.templates()).Launches["default"], r.Attr("e2b_snapshot.snap", "build_id"))
+		},
 	}
+}
+
+func TestSweepNamedSnapshot(t *testing.T) { sweep(t, snapshotScenario(`"snap"`)) }
+
+// Nothing proves a snapshot without a name to be ours. So one whose reply was lost is found only
+// where the list's filter works, and one that lands after a second was taken can only be reported.
+func TestSweepNamelessSnapshot(t *testing.T) {
+	s := snapshotScenario("null")
+	s.servers = []server{cloud}
+	s.afterFault = func(r *run, f fault, result tftest.Result) {
+		if f.effect.ActAfter == 0 {
+			return
+		}
+		result.Says("may yet leave a second snapshot")
+		for _, spare := range r.templates() {
+			if spare.ID != r.Attr("e2b_snapshot.snap", "id") {
+				r.bystanders[spare.ID] = r.describeObjects()[spare.ID]
+			}
+		}
+	}
+	sweep(t, s)
 }
 
 func TestSweepTemplateTag(t *testing.T) {

@@ -30,6 +30,8 @@ type scenario struct {
 	live func(r *run) []string
 	// check asserts that E2B has that version. It may be nil.
 	check func(r *run, version int)
+	// afterFault sees the result of each run that a fault struck. It may be nil.
+	afterFault func(r *run, f fault, result tftest.Result)
 }
 
 // operation is version 1 or 2 of a scenario, or 0 for its destroy.
@@ -93,7 +95,9 @@ func (s scenario) sweepWith(t *testing.T, on server, f fault, requests [][]point
 				}
 				if i < len(points[o]) {
 					s.prepare(r, op)
-					r.strike(op, points[o][i], f)
+					if result := r.strike(op, points[o][i], f); s.afterFault != nil {
+						s.afterFault(r, f, result)
+					}
 				}
 				s.recover(r, op)
 			}

@@ -47,13 +47,17 @@ resource "e2b_team_settings" "this" {
 		},
 		check: func(r *run, version int) {
 			sandbox := tftest.Only(r.T, "sandbox", r.sandboxes())
-			if !slices.Equal(sandbox.InForce.AllowOut, []string{versions[version].allowed, "8.8.8.8"}) {
-				// A failed repair does not put off the pause, after which the rules can only be reported.
-				tftest.Equal(r.T, "state with the old allowlist", sandbox.State, simulator.Paused)
-				tftest.Equal(r.T, "violation", r.Attr("e2b_team_settings.this", "violations", "0", "rule"), "network")
+			isNarrowed := slices.Equal(sandbox.InForce.AllowOut, []string{versions[version].allowed, "8.8.8.8"})
+			if sandbox.State == simulator.Paused {
+				// A repair that fails ends in a pause, after which the rules can only be reported.
+				if !isNarrowed {
+					tftest.Equal(r.T, "violation", r.Attr("e2b_team_settings.this", "violations", "0", "rule"), "network")
+				}
+				return
 			}
-			tftest.Equal(r.T, "reaches the internet", sandbox.CanReach("example.org", 443), false)
 			tftest.Equal(r.T, "state", sandbox.State, versions[version].state)
+			tftest.Equal(r.T, "has the policy's allowlist", isNarrowed, true)
+			tftest.Equal(r.T, "reaches the internet", sandbox.CanReach("example.org", 443), false)
 			tftest.Equal(r.T, "ends within the maximum", sandbox.EndAt.Sub(r.Sim.Now()) <= 10*time.Minute, true)
 		},
 	})

@@ -122,9 +122,13 @@ func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteReques
 		if err := r.checkIsSnapshot(ctx, template.Template); err != nil {
 			return err
 		}
-		if builds := template.Builds; len(builds) > 0 && builds[0].ID != buildID && builds[0].ID != newestAtImport.get(ctx, req.Private) {
+		added, err := r.api.BuildAddedToSnapshot(ctx, template, buildID, newestAtImport.get(ctx, req.Private))
+		if err != nil {
+			return err
+		}
+		if added != "" {
 			return fmt.Errorf("someone else has added build %s to snapshot %s, and E2B would delete it too.\n\nNothing was deleted. "+
-				"Remove the snapshot from state with `state rm` to leave it to them, or import it again to take their build over", builds[0].ID, id)
+				"Remove the snapshot from state with `state rm` to leave it to them, or import it again to take their build over", added, id)
 		}
 		if err = r.api.DeleteTemplate(ctx, id); e2b.IsTemplateInUse(err) {
 			resp.Diagnostics.Append(r.inUseFailure(ctx, id, err))

@@ -127,7 +127,7 @@ func TestDestroyWorksWithTheContextGone(t *testing.T) {
 	w.Remove("src/a")
 	w.TryPlan().Fails("Source not found", "Dockerfile:2")
 	w.Remove("src")
-	w.TryPlan().Fails("The Dockerfile does not exist")
+	w.Plan().Does().Says("left as it was last built")
 	w.Config(template("dockerfile = \"src/Dockerfile\"\ncpu_count = 4") + boxOfApp).TryPlan().Fails("src")
 	w.Config(template(`dockerfile = "src/Dockerfile"`) + boxOfApp).Destroy()
 	tftest.Equal(t, "templates", len(w.Sim.Templates()), 0)

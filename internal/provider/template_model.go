@@ -75,6 +75,15 @@ func (in buildInputs) sources() []attr.Value {
 	return []attr.Value{in.FromImage, in.FromTemplate, in.Dockerfile, in.DockerfileContent}
 }
 
+func (in buildInputs) values() []attr.Value {
+	return append(in.sources(), in.Context, in.Ignore, in.BuildArgs, in.Target, in.BaseEnv, in.Steps,
+		in.StartCmd, in.ReadyCmd, in.CPUCount, in.MemoryMB, in.MinFreeDiskMB, in.RebuildTriggers)
+}
+
+func (in buildInputs) equal(other buildInputs) bool {
+	return slices.EqualFunc(in.values(), other.values(), attr.Value.Equal)
+}
+
 // hasSource is false for an imported template of which only the tags and `public` are managed.
 func (in buildInputs) hasSource() bool {
 	return slices.ContainsFunc(in.sources(), func(source attr.Value) bool { return !source.IsNull() })

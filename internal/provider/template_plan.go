@@ -16,6 +16,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
 )
 
 // templatePlanner works out one template's plan. On create, prior is zero.
@@ -76,6 +77,13 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 	p.plan.buildOutputs = buildOutputs{types.StringUnknown(), types.StringUnknown(), types.Int64Unknown(), types.StringUnknown()}
 
 	content, err := p.plan.content(ctx, p.diags)
+	if errors.Is(err, recipe.ErrMissingInput) && p.plan.equal(p.prior.buildInputs) {
+		// A pipeline that manages other resources of this state need not check the context out.
+		p.diags.Append(asWarning(templateFailure("Cannot read the template's files", err),
+			"The template is left as it was last built. Changes to its files cannot be seen until they are back."))
+		p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
+		return
+	}
 	if err != nil {
 		p.diags.Append(templateFailure("Cannot read the template's files", err))
 		return
