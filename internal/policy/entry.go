@@ -33,12 +33,18 @@ var alwaysBlocked = []netip.Prefix{
 }
 
 // ParseRange reads an entry as an address or a CIDR. E2B takes everything else for a domain.
+// Like E2B it goes by package net, which unlike netip takes "/08" and refuses a zone.
 func ParseRange(entry string) (netip.Prefix, bool) {
-	if address, err := netip.ParseAddr(entry); err == nil {
-		return netip.PrefixFrom(address, address.BitLen()), true
+	text, _, _ := strings.Cut(entry, "/")
+	address, err := netip.ParseAddr(text)
+	if err != nil {
+		return netip.Prefix{}, false
 	}
-	prefix, err := netip.ParsePrefix(entry)
-	return prefix, err == nil
+	if _, network, err := net.ParseCIDR(entry); err == nil {
+		bits, _ := network.Mask.Size()
+		return netip.PrefixFrom(address, bits), true
+	}
+	return netip.PrefixFrom(address, address.BitLen()), net.ParseIP(entry) != nil
 }
 
 // IsDomain reports whether E2B treats the entry as a domain pattern.
@@ -96,8 +102,16 @@ func checkRange(entry string, prefix netip.Prefix) error {
 		return fmt.Errorf("E2B's firewall matches IPv4 only. Remove the entry; %q stands for all traffic", AllTraffic)
 	case prefix.Addr().IsUnspecified() && entry != AllTraffic:
 		return fmt.Errorf("E2B takes the zero address only as %q", AllTraffic)
+	case hasPaddedLength(entry):
+		return fmt.Errorf("the length of a CIDR has no leading zeros. Write %q", prefix)
 	}
 	return nil
+}
+
+// hasPaddedLength is true of a CIDR such as 10.0.0.0/08.
+func hasPaddedLength(entry string) bool {
+	_, length, _ := strings.Cut(entry, "/")
+	return len(length) > 1 && length[0] == '0'
 }
 
 func isHostName(name string) bool { return len(name) <= 253 && hostName.MatchString(name) }

@@ -20,7 +20,7 @@ func TestOtherEntriesAreRefusedWithTheRightSpelling(t *testing.T) {
 		"*github.com": `"*.github.com"`, ".github.com": `"*.github.com"`, "api.*.github.com": `"*.github.com"`,
 		"api-*.github.com": `"*.github.com"`, "**.github.com": `"*.github.com"`, "bücher.de": `"xn--bcher-kva.de"`,
 		"ALL_TRAFFIC": `"0.0.0.0/0"`, "0.0.0.0": `"0.0.0.0/0"`, "0.0.0.0/1": `"0.0.0.0/0"`,
-		"192.0.2.0/33": "0 to 32", "::/0": "IPv4 only", "2001:db8::1": "IPv4 only",
+		"192.0.2.0/024": `"192.0.2.0/24"`, "192.0.2.0/33": "0 to 32", "::/0": "IPv4 only", "2001:db8::1": "IPv4 only",
 		"": "Write a domain", "192.0.2": "neither", "192.0.2.256": "neither", "github.*": "wildcard", "a.com,b.com": "neither",
 	} {
 		if err := CheckAllowEntry(entry); err == nil || !strings.Contains(err.Error(), want) {
@@ -48,6 +48,23 @@ func TestAnObservedIntentMeansWhatE2BHas(t *testing.T) {
 			if !SameSet(seen.Allow, actual.Allow) || !SameSet(seen.DenyOut(), actual.DenyOut()) {
 				t.Errorf("%#v saw %#v as %#v", recorded, actual, seen)
 			}
+		}
+	}
+}
+
+func TestAllowEntriesAreReadAsE2BReadsThem(t *testing.T) {
+	ceiling := Egress{Allow: []string{"pypi.org"}, Deny: []string{AllTraffic}}
+	for entry := range strings.FieldsSeq("1.0.0.0/00 192.0.2.0/0024 ::ffff:1.0.0.0/096 ::FFFF:100:0/96") {
+		if beyond := (Egress{Allow: []string{entry}, Deny: []string{AllTraffic}}).Beyond(ceiling); len(beyond) == 0 {
+			t.Errorf("%s passes", entry)
+		}
+	}
+	if len(Egress{Deny: []string{"1.0.0.0/00"}}.Beyond(ceiling)) == 0 {
+		t.Error("a deny with a padded length is relied on")
+	}
+	for _, entry := range []string{"::ffff:1.0.0.1%eth0", "fe80::1%eth0/64", " 192.0.2.1", "192.0.2.0/24 ", "192.0.2.0/+8", "192.0.2.0/", "192.0.02.1"} {
+		if !IsDomain(entry) {
+			t.Errorf("%q is read as a range", entry)
 		}
 	}
 }

@@ -61,7 +61,9 @@ func (e Egress) listedAddresses() *netipx.IPSet {
 	if e.NoInternet && !e.BlockMayBeLifted {
 		return allowed
 	}
-	return union(allowed, difference(everyAddress, addressesIn(e.Deny...)))
+	// An odd spelling is not relied on to close anything.
+	denied := addressesIn(slices.DeleteFunc(slices.Clone(e.Deny), hasPaddedLength)...)
+	return union(allowed, difference(everyAddress, denied))
 }
 
 func (e Egress) resolvers() []string {

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"maps"
+	"net"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -186,13 +187,18 @@ func unmapped(entries []string) []string {
 	})
 }
 
-// parseRange reads an address or a CIDR.
+// parseRange reads an address or a CIDR as package net does, which takes "/08" and refuses a zone.
 func parseRange(entry string) (netip.Prefix, bool) {
-	if address, err := netip.ParseAddr(entry); err == nil {
-		return netip.PrefixFrom(address, address.BitLen()), true
+	text, _, _ := strings.Cut(entry, "/")
+	address, err := netip.ParseAddr(text)
+	if err != nil {
+		return netip.Prefix{}, false
 	}
-	prefix, err := netip.ParsePrefix(entry)
-	return prefix, err == nil
+	if _, network, err := net.ParseCIDR(entry); err == nil {
+		bits, _ := network.Mask.Size()
+		return netip.PrefixFrom(address, bits), true
+	}
+	return netip.PrefixFrom(address, address.BitLen()), net.ParseIP(entry) != nil
 }
 
 // isDomain is true of anything that is no address or CIDR, however odd.
