@@ -157,10 +157,18 @@ func (v *visit) attempt(ctx context.Context, r repair) {
 	if err == nil && stillNeeded && r.mustHold {
 		err = errNotInForce
 	}
-	if e2b.IgnoreNotFound(err) != nil && (stillNeeded || v.sandbox.Unreadable || errors.Is(err, errMayEndLater)) {
+	if v.isFailure(err) && (stillNeeded || v.sandbox.Unreadable || errors.Is(err, errMayEndLater)) {
 		v.fail(r.doing, err)
 		v.sandbox.FailedRepairs = append(v.sandbox.FailedRepairs, r.rule)
 	}
+}
+
+// isFailure believes a write's "not found" unless the read after it shows the sandbox running.
+func (v *visit) isFailure(err error) bool {
+	if errors.Is(err, e2b.ErrNotFound) {
+		return v.isRunning() && !v.sandbox.Unreadable
+	}
+	return err != nil
 }
 
 func (v *visit) fail(doing string, err error) {
@@ -203,8 +211,8 @@ func (v *visit) pause(ctx context.Context) {
 		return
 	}
 	tflog.Info(ctx, "Pausing a sandbox", map[string]any{"sandbox_id": v.sandbox.ID})
-	if err := e2b.IgnoreNotFound(v.sweep.api.Pause(ctx, v.sandbox.ID)); err != nil {
+	err := v.sweep.api.Pause(ctx, v.sandbox.ID)
+	if v.read(ctx); v.isFailure(err) {
 		v.fail("pausing it", err)
 	}
-	v.read(ctx)
 }

@@ -56,3 +56,12 @@ func TestTeamSettingsFailWhenTheirFirstPauseLosesASandbox(t *testing.T) {
 	w.TryApply().Fails(id)
 	w.Apply()
 }
+
+func TestTeamSettingsPauseARunningSandboxThatTheRepairDoesNotFind(t *testing.T) {
+	w := onCloud(t).Config(teamSettings(sandboxPolicy("all", "pause", usgsOnly)))
+	id := stray(w)
+	notFound := simulator.ErrorReply(http.StatusNotFound, `Sandbox "`+id+`" doesn't exist or you don't have access to it`)
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, Times: simulator.Always, Reply: notFound})
+	w.TryApply().Says("narrowing its egress", id)
+	tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
+}
