@@ -18,8 +18,8 @@ var (
 	// realName matches the names that can only be Terraform's. The other names that
 	// isTerraformFile takes, such as parse_tfplan.py, may be the user's.
 	realName = regexp.MustCompile(`^\.terraform$|^\.terraform\.lock\.hcl$|\.tfvars(\.json)?$|\.tfstate(\.d|\.lock\.info|(\.\d+)?\.backup)?$`)
-	// planName matches what people call a plan, and what `terraform show` prints of it.
-	planName = regexp.MustCompile(`tfplan(\.(json|txt|log|out|bin|binary))?$`)
+	// printedPlan matches the start of what `plan` and `show` print.
+	printedPlan = regexp.MustCompile(`^(\s|\x1b\[\d+m)*((Terraform|OpenTofu) (used the selected|will perform)|No changes\.|Changes to Outputs:|Acquiring state lock|\S+: (Refreshing state|Reading)\.\.\.)`)
 
 	patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "#", `\#`, "!", `\!`)
 )
@@ -53,12 +53,10 @@ func seemsTerraforms(osPath, name string, fileType fs.FileMode) bool {
 		return !slices.ContainsFunc(children, func(child fs.DirEntry) bool {
 			return !seemsTerraforms(osPath+string(os.PathSeparator)+child.Name(), child.Name(), child.Type())
 		})
-	case planName.MatchString(name):
-		return true
 	}
 	return fileType.IsRegular() && inspect(osPath, func(file *os.File, info fs.FileInfo, head []byte) bool {
 		isStateOrPlanJSON := bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"terraform_version"`))
-		return isStateOrPlanJSON || isSavedPlan(file, info.Size(), head)
+		return isStateOrPlanJSON || printedPlan.Match(head) || isSavedPlan(file, info.Size(), head)
 	})
 }
 

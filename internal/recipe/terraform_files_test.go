@@ -49,7 +49,7 @@ func TestSavedPlansAreToldByTheirContent(t *testing.T) {
 }
 
 func TestTheLineInALookalikesWarningWorks(t *testing.T) {
-	for _, name := range []string{"parse_tfplan.py", "src/[id]/read.tfstate.go", "tfplan/main.go", "#tfplan.md", "!tfplan.md"} {
+	for _, name := range []string{"parse_tfplan.py", "bin/parse_tfplan", "docs/tfplan.txt", "src/[id]/read.tfstate.go", "tfplan/main.go", "#tfplan.md", "!tfplan.md"} {
 		for _, source := range []string{".", "*"} {
 			spec := recipe.Spec{DockerfileContent: from + "COPY " + source + " /app/", Context: folder(t, "a", name)}
 			warnings := compile(t, spec).Warnings
@@ -68,7 +68,10 @@ func TestTheLineInALookalikesWarningWorks(t *testing.T) {
 
 func TestTerraformsOwnFilesDrawNoWarning(t *testing.T) {
 	context := folder(t, "a", ".terraform/modules/tfplan.py", ".terraform.lock.hcl", "terraform.tfstate", "terraform.tfstate.backup",
-		"terraform.tfstate.1700000000.backup", ".terraform.tfstate.lock.info", "terraform.tfstate.d/dev/x", "a.tfvars", "tfplan", "prod.tfplan.json")
+		"terraform.tfstate.1700000000.backup", ".terraform.tfstate.lock.info", "terraform.tfstate.d/dev/x", "a.tfvars")
+	write(t, context, "tfplan", zipOf(t, "tfplan", "tfstate"))
+	write(t, context, "prod.tfplan.json", `{"format_version":"1.2","terraform_version":"1.11.4"}`)
+	write(t, context, "tfplan.txt", "\nTerraform used the selected providers to generate the following execution plan.")
 	write(t, context, "tfplan-prod", zipOf(t, "tfplan", "tfstate"))
 	write(t, context, "tfplans/prod", zipOf(t, "tfplan", "tfstate"))
 	write(t, context, "terraform.tfstate.old", "{\n  \"version\": 4,\n  \"terraform_version\": \"1.11.4\"\n}")
