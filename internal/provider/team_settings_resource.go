@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/cli"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/fleet"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
@@ -92,8 +93,15 @@ func (r *teamSettingsResource) Read(ctx context.Context, req resource.ReadReques
 		if state.Policies.IsNull() { // An import has none, since E2B stores none.
 			state.Policies = types.ListValueMust(state.Policies.ElementType(ctx), nil)
 		}
-		_, err := r.sweep(ctx, fleet.Audit, state, resp.Private, &resp.Diagnostics)
-		return err
+		// A destroy needs the findings only for checkFirstRefresh, and a failing list must not block it.
+		destroying := cli.IsDestroying()
+		if destroying && recordedTeam.get(ctx, req.Private) != (teamRecord{}) {
+			return nil
+		}
+		if _, err := r.sweep(ctx, fleet.Audit, state, resp.Private, &resp.Diagnostics); !destroying {
+			return err
+		}
+		return nil
 	})
 }
 
