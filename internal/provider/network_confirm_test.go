@@ -46,6 +46,6 @@ func TestAnInternetBlockWithoutTheDenyAllIsClosedOnce(t *testing.T) {
 	w.Config(sandbox(network("allow_internet_access = false\nallow_unlisted = true\nallow_public_traffic = false\n" + `allow_out = ["192.0.2.1"]`))).Apply()
 	// This is how version 0.1.0 left such a sandbox.
 	meddle(w, "PUT", "/sandboxes/"+w.Attr(box, "id")+"/network", `{"allowOut": ["192.0.2.1"], "allow_internet_access": false}`)
-	w.Apply().Does("update " + box)
+	w.Apply().Does("update " + box).Says("may have internet access")
 	tftest.Equal(t, "deny list", theSandbox(w).Network.DenyOut, []string{"0.0.0.0/0"})
 }

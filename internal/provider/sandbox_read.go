@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
@@ -28,6 +29,7 @@ func (r *sandboxResource) Read(ctx context.Context, req resource.ReadRequest, re
 			state.adopt(ctx, sandbox, &resp.Diagnostics)
 			resp.Diagnostics.Append(sandboxImported.set(ctx, resp.Private, true)...)
 		} else if !egressUnconfirmed.get(ctx, req.Private) {
+			warnOfUnprovenBlock(ctx, state, sandbox, &resp.Diagnostics)
 			state.Network = observeNetwork(ctx, state.Network, rulesOf(sandbox), false, &resp.Diagnostics)
 		}
 		if sandbox.EgressUnconfirmed && !importing {
@@ -36,6 +38,16 @@ func (r *sandboxResource) Read(ctx context.Context, req resource.ReadRequest, re
 		}
 		return nil
 	})
+}
+
+// warnOfUnprovenBlock explains drift in allow_internet_access that E2B's own reply does not show.
+func warnOfUnprovenBlock(ctx context.Context, state *sandboxModel, sandbox e2b.Sandbox, diags *diag.Diagnostics) {
+	if !wantedRules(ctx, state.Network, diags).InternetAccess && !sandbox.HasInternetAccess() && !sandbox.BlocksInternet() {
+		diags.AddWarning("The sandbox may have internet access",
+			"E2B reports allow_internet_access = false for sandbox "+sandbox.ID+", but goes on reporting that after a network update has lifted the block. "+
+				"Only a deny of "+e2b.AllTraffic+" proves the block, and this sandbox has none, so it is read as true. "+
+				"An apply with allow_internet_access = false adds that deny in place.")
+	}
 }
 
 // observeSetBack warns of a sandbox that went back to an older save, and shows as drift the changes that the save lacks.
