@@ -44,6 +44,16 @@ func templateFailure(summary string, err error) diag.Diagnostic {
 	return failure(summary, err)
 }
 
+// unreadableFiles is the error for files that a plan cannot use.
+func unreadableFiles(err error) diag.Diagnostic {
+	problem, ok := errors.AsType[*recipe.Problem](err)
+	if ok && (errors.Is(err, recipe.ErrMissingInput) || errors.Is(err, layer.ErrNotFound)) {
+		return diag.NewAttributeErrorDiagnostic(problemPath(problem), problem.Summary, problem.Detail+
+			"\n\nIf the apply makes this file, put the ID of the resource that makes it in rebuild_triggers.")
+	}
+	return templateFailure("Cannot read the template's files", err)
+}
+
 func stepFailure(index int, err error) diag.Diagnostic {
 	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
 		problem.Attribute, problem.Step = "step", index

@@ -84,13 +84,20 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 		p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
 		return
 	}
+	filesUnknown := !fullyKnown(ctx, p.plan.RebuildTriggers)
+	if err != nil && filesUnknown {
+		content, err = p.contentWithoutFiles(ctx, err)
+	}
 	if err != nil {
-		p.diags.Append(templateFailure("Cannot read the template's files", err))
+		p.diags.Append(unreadableFiles(err))
 		return
 	}
-	p.plan.Env = plannedEnv(content.Recipe.Env, p.plan.configuredEnv(ctx, p.diags), p.prior.Env)
-	if content.Recipe.IsKnown() {
-		p.planContent(ctx, content)
+	p.plan.Env = p.plannedEnv(ctx, content.Recipe.Env)
+	if filesUnknown && !p.plan.Dockerfile.IsNull() {
+		p.plan.Env = p.withUnknownValues(p.plan.Env)
+	}
+	if content.Recipe.IsKnown() && fullyKnown(ctx, p.plan.CPUCount, p.plan.MemoryMB, p.plan.MinFreeDiskMB, p.plan.RebuildTriggers) {
+		p.planContent(content)
 	}
 	for _, warning := range content.Recipe.Warnings {
 		if p.plan.BuildID.IsUnknown() || warning.OutsideDigest {
@@ -99,20 +106,12 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 	}
 }
 
-// planContent plans what follows from a recipe that is known.
-func (p *templatePlanner) planContent(ctx context.Context, content builder.Content) {
-	steps := stringList(content.Recipe.Summary())
-	switch {
-	case !fullyKnown(ctx, p.plan.CPUCount, p.plan.MemoryMB, p.plan.MinFreeDiskMB, p.plan.RebuildTriggers):
-		// Which of the cases below applies is not known, so the steps are known only if both give the same.
-		if p.prior.ContentHash.IsNull() || steps.Equal(p.prior.BuildSteps) {
-			p.plan.BuildSteps = steps
-		}
-	case content.Hash() == p.prior.ContentHash.ValueString():
+// planContent plans what follows from content that is known.
+func (p *templatePlanner) planContent(content builder.Content) {
+	p.plan.ContentHash, p.plan.BuildSteps = types.StringValue(content.Hash()), stringList(content.Recipe.Summary())
+	if p.plan.ContentHash.Equal(p.prior.ContentHash) {
 		// A comment moves line numbers, which is no reason for a diff.
-		p.plan.ContentHash, p.plan.BuildSteps, p.plan.buildOutputs = p.prior.ContentHash, p.prior.BuildSteps, p.prior.buildOutputs
-	default:
-		p.plan.ContentHash, p.plan.BuildSteps = types.StringValue(content.Hash()), steps
+		p.plan.BuildSteps, p.plan.buildOutputs = p.prior.BuildSteps, p.prior.buildOutputs
 	}
 }
 

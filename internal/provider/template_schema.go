@@ -87,7 +87,7 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			},
 			"rebuild_triggers": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Any values. Default: none. A change rebuilds in place with E2B's cache off, so the base image is pulled again.",
+				MarkdownDescription: "Any values. Default: none. A change rebuilds in place with E2B's cache off, so the base image is pulled again. While a value is unknown, the apply may still write the Dockerfile and the copied files.",
 			},
 
 			"verify": schema.ListAttribute{

@@ -1,9 +1,13 @@
 package provider
 
 import (
+	"context"
+	"slices"
+
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/recipe"
 )
 
@@ -56,8 +60,8 @@ func recipeMap(values types.Map) map[string]string {
 // the plan's text: Terraform does not apply ignore_changes to a map that is unknown as a whole.
 //
 // A plan cannot take back a name that it has listed, and an unknown value may turn out null.
-// So a name that prior has stays, with null if need be, and a new one makes the whole map unknown.
-func plannedEnv(compiled map[string]string, configured []types.Map, prior types.Map) types.Map {
+// So a name that the plan may list stays, with null if need be, and any other makes the whole map unknown.
+func (p *templatePlanner) plannedEnv(ctx context.Context, compiled map[string]string) types.Map {
 	if _, namesUnknown := compiled[recipe.Unknown]; namesUnknown {
 		return types.MapUnknown(types.StringType)
 	}
@@ -68,16 +72,65 @@ func plannedEnv(compiled map[string]string, configured []types.Map, prior types.
 			env[name] = types.StringUnknown()
 		}
 	}
-	listed := prior.Elements()
-	for _, variables := range configured {
+	for _, variables := range p.plan.configuredEnv(ctx, p.diags) {
 		for name, value := range variables.Elements() {
 			switch {
-			case value.IsUnknown() && recipe.IsUnknown(compiled[name]) && listed[name] == nil:
+			case value.IsUnknown() && recipe.IsUnknown(compiled[name]) && !p.mayListAsNull(ctx, name):
 				return types.MapUnknown(types.StringType)
-			case value.IsNull() && env[name] == nil && listed[name] != nil:
+			case value.IsNull() && env[name] == nil && p.mayListAsNull(ctx, name):
 				env[name] = types.StringNull()
 			}
 		}
 	}
 	return types.MapValueMust(types.StringType, env)
+}
+
+// mayListAsNull is false for a first build, which has no sandbox to protect, and for a
+// variable that is null and unlisted already: listing it would be a diff with no change behind it.
+func (p *templatePlanner) mayListAsNull(ctx context.Context, name string) bool {
+	if p.prior.Env.IsNull() {
+		return false
+	}
+	return p.prior.Env.Elements()[name] != nil || !slices.ContainsFunc(p.prior.configuredEnv(ctx, p.diags), func(variables types.Map) bool {
+		value, found := variables.Elements()[name]
+		return found && value.IsNull()
+	})
+}
+
+// withUnknownValues is the environment of a Dockerfile that the apply may write.
+// It keeps the names for the sake of ignore_changes, unless this is the first build.
+func (p *templatePlanner) withUnknownValues(env types.Map) types.Map {
+	if env.IsUnknown() || p.prior.Env.IsNull() {
+		return types.MapUnknown(types.StringType)
+	}
+	values := env.Elements()
+	for name := range values {
+		values[name] = types.StringUnknown()
+	}
+	return types.MapValueMust(types.StringType, values)
+}
+
+// contentWithoutFiles compiles again after an error, for an apply that may still write the files.
+// An error that goes away once the context, or else the Dockerfile too, is unknown becomes a warning.
+func (p *templatePlanner) contentWithoutFiles(ctx context.Context, cause error) (builder.Content, error) {
+	inputs := p.plan.buildInputs
+	if !inputs.Context.IsNull() || !inputs.Dockerfile.IsNull() {
+		inputs.Context = types.StringUnknown()
+	}
+	content, err := inputs.content(ctx, p.diags)
+	if err != nil && isKnown(inputs.Dockerfile) {
+		inputs.Dockerfile = types.StringUnknown()
+		if content, err = inputs.content(ctx, p.diags); err == nil {
+			// The last build's names stand in for the Dockerfile's.
+			delete(content.Recipe.Env, recipe.Unknown)
+			for name := range stringMapOf(p.prior.Env) {
+				content.Recipe.Env[name] = recipe.Unknown
+			}
+		}
+	}
+	if err == nil {
+		p.diags.Append(asWarning(templateFailure("Cannot read the template's files", cause),
+			"rebuild_triggers is not known yet, so the apply may still write the files. It reads them again, and fails if this remains."))
+	}
+	return content, err
 }

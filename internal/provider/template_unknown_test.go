@@ -54,7 +54,7 @@ func TestAMissingFileFailsThePlanWhileTheBaseIsUnknown(t *testing.T) {
 	w.Write("src/dist/server", "1")
 	w.Config(running("a", "") + devOnApp(copiesServer)).TryApply().Succeeds()
 	w.Remove("src/dist")
-	w.Config(running("b", "")+devOnApp(copiesServer)).TryApply().Fails("Source not found", "step 1")
+	w.Config(running("b", "")+devOnApp(copiesServer)).TryApply().Fails("Source not found", "step 1", "in rebuild_triggers")
 	builds(w, 2)
 	theSandbox(w)
 	w.Destroy()
@@ -101,4 +101,53 @@ func TestAnImportedSandboxOutlivesAnUnknownThatNamesAnotherTemplate(t *testing.T
 	tftest.Equal(t, "sandbox", theSandbox(w).ID, id)
 	w.Apply()
 	tftest.Equal(t, "build after the next apply", theSandbox(w).BuildID, w.Attr(app, "build_id"))
+}
+
+func TestANewUnknownVariableKeepsAProtectedSandbox(t *testing.T) {
+	for name, value := range map[string]string{
+		"set":  "e2b_template.app.build_id",
+		"null": `e2b_template.app.build_id == "" ? "x" : null`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onCloud(t)
+			w.Config(running("a", "") + devOnApp(`step { env = { A = "b" } }`)).TryApply().Succeeds()
+			w.Config(running("b", "")+devOnApp(`step { env = { A = "b", BASE = `+value+` } }`)).Apply().Does("update "+app, "update "+dev)
+			tftest.Equal(t, "sandboxes ever started", len(w.Sim.AllSandboxes()), 1)
+		})
+	}
+}
+
+func TestTheApplyMayWriteTheFilesWhileATriggerIsUnknown(t *testing.T) {
+	const dockerfile = `dockerfile = "src/Dockerfile"`
+	for name, test := range map[string]struct{ arguments, written, before, after string }{
+		"copied file":       {debian + copiesServer, "src/dist/server", "1", "2"},
+		"Dockerfile":        {dockerfile, "src/Dockerfile", "FROM debian:12\nENV V=1", "FROM debian:12\nENV V=2"},
+		"Dockerfile's copy": {dockerfile, "src/dist/server", "1", "2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onCloud(t)
+			if name == "Dockerfile's copy" {
+				w.Write("src/Dockerfile", "FROM debian:12\nENV V=1\nCOPY dist/server /server")
+			}
+			config := func(run int, content string) *tftest.Workspace {
+				w.Write("next", content)
+				return w.Config(template(test.arguments+"\nrebuild_triggers = { build = terraform_data.build.id }") + fmt.Sprintf(`
+resource "terraform_data" "build" {
+  triggers_replace = %d
+  provisioner "local-exec" { command = "mkdir -p src/dist && cp next %s" }
+}
+resource "e2b_sandbox" "box" {
+  template = e2b_template.app.reference
+  env      = e2b_template.app.env
+  lifecycle { ignore_changes = [template, env] }
+}`, run, test.written))
+			}
+			config(1, test.before).TryApply().Succeeds().Says("may still write the files")
+			config(2, test.after).TryApply().Succeeds()
+			w.Remove(test.written)
+			config(3, test.before).Apply()
+			builds(w, 3)
+			tftest.Equal(t, "sandboxes ever started", len(w.Sim.AllSandboxes()), 1)
+		})
+	}
 }

@@ -234,7 +234,7 @@ func (c *compiler) copyProblem(source string, err error) error {
 	switch {
 	case errors.Is(err, layer.ErrNotFound):
 		return c.origin.problem("Source not found",
-			"%s Paths start at the context, cannot reach outside it, and are case-sensitive.", detail)
+			"%s Paths start at the context, cannot reach outside it, and are case-sensitive.", detail).because(err)
 	case errors.Is(err, layer.ErrIgnored), errors.Is(err, layer.ErrTerraformFile):
 		return c.origin.problem("Source is ignored", `%s To copy it, name it after a "!" in the ignore file or in ignore.`, detail)
 	default:
