@@ -125,7 +125,7 @@ func (s *sandboxCreate) attempt(ctx context.Context) (Connection, error) {
 	return made, err
 }
 
-// newMarker holds the time, by which a policy tells a sandbox from its forks.
+// newMarker returns a UUID, the only form that a policy accepts as a marker.
 func newMarker() string { return uuid.Must(uuid.NewV7()).String() }
 
 func isIdempotencyMismatch(err error) bool {

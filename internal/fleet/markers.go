@@ -1,16 +1,10 @@
 package fleet
 
 import (
-	"slices"
-	"time"
-
 	"github.com/google/uuid"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
-
-// longestStart is how soon after its marker was made a sandbox normally starts.
-const longestStart = 2 * time.Minute
 
 // markerOf returns the marker that Terraform gives each sandbox that it starts. Only a UUID can be one.
 func markerOf(sandbox e2b.ListedSandbox) string {
@@ -32,9 +26,9 @@ func markerOwners(sandboxes []e2b.ListedSandbox, memory Memory) map[string]strin
 	}
 	owners := map[string]string{}
 	for marker, all := range carriers {
-		first := slices.MinFunc(all, func(a, b e2b.ListedSandbox) int { return a.StartedAt.Compare(b.StartedAt) })
-		if len(all) == 1 || startedWithMarker(first) {
-			owners[marker] = first.ID
+		// Start times cannot pick one of several: a resume makes a source look newer than its fork.
+		if len(all) == 1 {
+			owners[marker] = all[0].ID
 		}
 	}
 	// An owner from an earlier sweep wins, also if it has ended since.
@@ -44,12 +38,4 @@ func markerOwners(sandboxes []e2b.ListedSandbox, memory Memory) map[string]strin
 		}
 	}
 	return owners
-}
-
-// startedWithMarker reports whether the sandbox started when its marker was made. Being the oldest
-// is not enough: a resume resets the start, which makes a source look newer than its fork.
-func startedWithMarker(sandbox e2b.ListedSandbox) bool {
-	const versionWithTime = 7
-	marker, _ := uuid.Parse(markerOf(sandbox)) // markerOf has validated it.
-	return marker.Version() == versionWithTime && sandbox.StartedAt.Sub(time.Unix(marker.Time().UnixTime())).Abs() < longestStart
 }

@@ -37,6 +37,7 @@ func TestAMarkerExemptsOnlyTheSandboxThatTerraformStarted(t *testing.T) {
 	for name, start := range map[string]func(*team) (exempt, others []string){
 		"a fork and a copy": func(tm *team) ([]string, []string) {
 			source := tm.startAsTerraform()
+			tm.audit(usgsOnly)
 			return []string{source}, []string{tm.Fork(source), tm.copyMarkerOf(source)}
 		},
 		"a source that an earlier sweep saw alone, and that has resumed since": func(tm *team) ([]string, []string) {
@@ -60,6 +61,12 @@ func TestAMarkerExemptsOnlyTheSandboxThatTerraformStarted(t *testing.T) {
 			copied := tm.copyMarkerOf(source)
 			tm.pauseAndResume(source)
 			return nil, []string{source, copied}
+		},
+		"a fork that looks older than its resumed source": func(tm *team) ([]string, []string) {
+			source := tm.startAsTerraform()
+			fork := tm.Fork(source)
+			tm.pauseAndResume(source)
+			return nil, []string{source, fork}
 		},
 		"invented markers": func(tm *team) ([]string, []string) {
 			return nil, append(tm.SeedSandboxes(2, marked(uuid.NewString())), tm.start(marked("yes")))

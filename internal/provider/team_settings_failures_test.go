@@ -30,6 +30,7 @@ func TestTeamSettingsSendRulesAgainAfterAKilledApply(t *testing.T) {
 func TestTeamSettingsRepairAForkAndLeaveItsSource(t *testing.T) {
 	w := onCloud(t).Config(sandbox("") + teamSettings(sandboxPolicy("all", "repair", usgsOnly)))
 	w.Apply()
+	w.Apply() // The first sweep may have come before the sandbox started.
 	source := theSandbox(w).ID
 	fork := w.Sim.Fork(source)
 
