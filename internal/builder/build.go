@@ -119,7 +119,10 @@ func (b Builder) findUnfinished(ctx context.Context, name string) (string, e2b.T
 	if err != nil {
 		return "", nil, e2b.IgnoreNotFound(err)
 	}
-	if _, creating := tags[CreatingTag]; creating {
+	// A create moves the user's tags only under a lock. Without one, the template is
+	// finished, and a request that E2B carried out late has put the mark back.
+	finished := hasTag(tags, isUserTag) && !hasTag(tags, isLockTag)
+	if _, creating := tags[CreatingTag]; creating && !finished {
 		return id, tags, nil
 	}
 	if taken, ok := errors.AsType[*e2b.ExistsError](b.API.NameTakenBy(ctx, name, id)); ok {

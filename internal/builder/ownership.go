@@ -51,7 +51,8 @@ func (b Builder) asOwner(ctx context.Context, ref e2b.BuildRef, c *creation, pub
 	if err == nil {
 		err = b.finishCreation(ctx, ref.TemplateID, c)
 	}
-	if err != nil {
+	// After any other failure the lock stays, to show the next create that the template is unfinished.
+	if _, lost := errors.AsType[*e2b.ExistsError](err); lost {
 		// A lock that remains is deleted by the next create or update.
 		_ = b.API.DeleteTags(e2b.WithoutRetries(ctx), ref.TemplateID, []string{c.lock})
 	}

@@ -3,7 +3,6 @@ package provider_test
 import (
 	"bytes"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 
@@ -78,11 +77,19 @@ func TestACreateKilledWhileItFinishesIsCarriedOn(t *testing.T) {
 	hasOnlyFinishedTags(w)
 }
 
-func TestAReplacementThatTakesOverAMarkedTemplateKeepsIt(t *testing.T) {
-	w := onCloud(t).Config(running("a", "lifecycle { create_before_destroy = true }"))
+func TestAFinishedTemplateThatALateRequestMarksIsNotTakenOver(t *testing.T) {
+	w := onSelfHosted(t).Config(running("a", ""))
 	w.TryApply().Succeeds()
-	moveTag(w, "tf-creating", w.Attr(app, "reference"))
-	w.Apply("-replace=" + app)
-	tftest.Equal(t, "template", theTemplate(w).ID, w.Attr(app, "id"))
-	tftest.Equal(t, "has the default tag", slices.Contains(launched(w, "app").Tags, "default"), true)
+	w.Sim.Call("POST", "/v3/templates", string(w.Sim.Requests(simulator.RouteRequestBuild)[0].Body))
+	tftest.Equal(t, "is marked", theTemplate(w).Tags["tf-creating"] != "", true)
+	rival := tftest.On(t, w.Sim, w.URL).Config(running("b", ""))
+	refusedUntouched(rival, "", "already exists", "import {", w.Attr(app, "id"))
+}
+
+func TestACreateThatCannotRemoveTheMarkIsCarriedOn(t *testing.T) {
+	w := onCloud(t).Config(running("a", ""))
+	w.Sim.Inject(simulator.Fault{Route: simulator.RouteDeleteTags, Reply: simulator.ErrorReply(400, "refused")})
+	w.TryApply().Fails("tf-creating")
+	w.Apply()
+	hasOnlyFinishedTags(w)
 }
