@@ -58,6 +58,14 @@ func (c *Client) OwnTeamID(ctx context.Context) (string, error) {
 // IsOwnTeam reports whether id is the team that calls act in, in any spelling.
 func (c *Client) IsOwnTeam(ctx context.Context, id string) (bool, error) {
 	own, err := c.OwnTeamID(ctx)
+	if errors.Is(err, ErrTeamUnknown) && isForbidden(err) {
+		// The server refuses other teams' metrics without naming ours, so its status is the answer.
+		own, err = c.askAboutTeam(ctx, id)
+		if isForbidden(err) {
+			return false, nil
+		}
+		return own == id, err
+	}
 	if err != nil {
 		return false, err
 	}
@@ -67,6 +75,8 @@ func (c *Client) IsOwnTeam(ctx context.Context, id string) (bool, error) {
 	own, err = c.askAboutTeam(ctx, id)
 	return own == id, err
 }
+
+func isForbidden(err error) bool { return HasStatus(err, http.StatusForbidden, "") }
 
 // CompareTeamIDs is not certain about IDs of different forms: the cloud knows each team by a UUID and by a prj_ ID.
 func CompareTeamIDs(a, b string) (same, certain bool) {

@@ -66,10 +66,12 @@ func (r *resourceBase) findSpares(ctx context.Context, readErr error, resp *reso
 	spares := r.api.FindSpares(ctx, *pending)
 	warnOfRemoval(spares, &resp.Diagnostics)
 	storeSpares(ctx, spares, resp.Private, &resp.Diagnostics)
-	if gone && len(spares.Found) > 0 {
-		resp.Diagnostics.AddWarning("A spare "+string(spares.Kind)+" remains", fmt.Sprintf(
-			"%s is gone, so Terraform stops tracking the spare that its create left. Delete or import it: %s.", spares.KeptID, strings.Join(spares.Found, ", ")))
-	}
+}
+
+// hasSpare reports whether Read found a spare.
+func hasSpare(ctx context.Context, private privateState) bool {
+	spares := pendingSpares.get(ctx, private)
+	return spares != nil && len(spares.Found) > 0
 }
 
 // planSpareRemoval reports whether Read found a spare. The caller must then plan an update, since a plan only reads.

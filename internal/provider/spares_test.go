@@ -95,3 +95,18 @@ func TestAThrowawaySandboxLeavesNoSpare(t *testing.T) {
 		})
 	}
 }
+
+func TestASpareIsRemovedAfterTheKeptSandboxIsGone(t *testing.T) {
+	t.Parallel()
+	for args, left := range map[string]int{"-destroy": 0, "-refresh=true": 1} {
+		t.Run(args, func(t *testing.T) {
+			w := onSelfHosted(t).Config(sandbox(""))
+			timeOutOnce(w, simulator.RouteCreateSandboxV1)
+			w.TryApply().Succeeds()
+			w.Sim.ReleaseLate()
+			meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
+			w.TryApply(args).Succeeds().Says("Removed a spare sandbox")
+			tftest.Equal(t, "sandboxes", len(w.Sim.Sandboxes()), left)
+		})
+	}
+}

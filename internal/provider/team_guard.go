@@ -50,8 +50,8 @@ type teamGuard struct {
 	api *e2b.Client
 	// wrongTeam is set once any resource has proved to be of another team than the credentials.
 	wrongTeam atomic.Pointer[wrongTeamError]
-	// These say what refreshes of state without a record have found. See checkFirstRefresh.
-	unrecordedIsMissing, unrecordedWouldRepair atomic.Bool
+	// These say what refreshes of state without a record have found. See readUnrecorded.
+	unrecordedIsFound, unrecordedIsMissing, unrecordedWouldRepair atomic.Bool
 }
 
 // checkRun is the check for what has no state: a new resource, a data source, a list, an action or an ephemeral resource.

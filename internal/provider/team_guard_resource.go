@@ -5,8 +5,10 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
@@ -15,6 +17,10 @@ var (
 	_ resource.ResourceWithModifyPlan     = guardedResource{}
 	_ resource.ResourceWithValidateConfig = guardedResource{}
 )
+
+// awaitsDelete marks an object that is gone but stays in state, because its Delete has a spare to remove or a
+// warning to give. Terraform calls no Delete for what a refresh removes, and a destroy hides the refresh's warnings.
+const awaitsDelete note[bool] = "awaits_delete"
 
 // guardedResource checks the team before each operation of the resource that it wraps.
 // The framework sees only those optional interfaces of a resource that are passed on here.
@@ -55,6 +61,10 @@ func (g guardedResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if inner, ok := g.fullResource.(resource.ResourceWithModifyPlan); ok {
 		inner.ModifyPlan(ctx, req, resp)
 	}
+	if awaitsDelete.get(ctx, req.Private) && !req.State.Raw.IsNull() && !req.Plan.Raw.IsNull() {
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("id"), types.StringUnknown())...)
+		resp.RequiresReplace.Append(path.Root("id"))
+	}
 }
 
 func (g guardedResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -77,6 +87,7 @@ func (g guardedResource) Update(ctx context.Context, req resource.UpdateRequest,
 
 func (g guardedResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	if g.mayChange(ctx, req.State, resp.Private, &resp.Diagnostics) {
+		g.warnIfForgotten(ctx, req, resp)
 		g.fullResource.Delete(ctx, req, resp)
 	}
 }
@@ -92,19 +103,27 @@ func (g guardedResource) Read(ctx context.Context, req resource.ReadRequest, res
 	}
 	g.fullResource.Read(ctx, req, resp)
 
-	switch gone := resp.State.Raw.IsNull(); {
+	gone := resp.State.Raw.IsNull()
+	keep := gone && hasSpare(ctx, resp.Private)
+	switch {
 	case diags.HasError():
 		if recorded.TeamID == "" {
 			reportTeam(g.checkTemplateOwner(ctx, req.State), diags)
 		}
+		return
 	case gone && err != nil:
 		reportTeam(err, diags)
+		return
+	case g.isUnrecorded(recorded):
+		keep = gone && g.cannotHaveExpired(ctx, req.State)
+		g.readUnrecorded(ctx, req.State, record, resp)
 	default:
-		if recorded == (teamRecord{}) && record != recorded && g.api.TeamID() == "" {
-			g.checkFirstRefresh(ctx, resp.State, diags)
-		}
 		diags.Append(recordedTeam.set(ctx, resp.Private, record)...)
 	}
+	if keep {
+		resp.State = req.State
+	}
+	diags.Append(awaitsDelete.set(ctx, resp.Private, keep)...)
 }
 
 // mayAdd checks the team of a resource that is about to enter state, and records it.
@@ -124,6 +143,9 @@ func (g guardedResource) mayChange(ctx context.Context, state tfsdk.State, priva
 		err = g.checkTemplateOwner(ctx, state)
 	}
 	reportTeam(err, diags)
+	if g.isUnrecorded(recorded) {
+		return err == nil // Only a refresh can prove the team.
+	}
 	return err == nil && !failed(diags, recordedTeam.set(ctx, private, record))
 }
 

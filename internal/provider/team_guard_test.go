@@ -2,10 +2,12 @@ package provider_test
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
@@ -200,4 +202,51 @@ func TestAPolicyWithoutATeamWaitsWhenOtherResourcesAreMissing(t *testing.T) {
 	meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
 	w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})
 	w.TryApply().Succeeds().Does("create "+box, "update e2b_team_settings.this")
+}
+
+func TestADestroyWithoutATeamNamesWhatItCannotFind(t *testing.T) {
+	w := onCloud(t).Config(sandbox("") + volumeNamed("data"))
+	w.TryApply().Succeeds()
+	dropTeamRecords(w)
+	state, sandboxID, volumeID := w.Read(tftest.StateFile), w.Attr(box, "id"), w.Attr(dataVolume, "id")
+	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+	for _, refresh := range []string{"-refresh=true", "-refresh=false"} {
+		w.Write(tftest.StateFile, state)
+		w.TryApply("-destroy", refresh).Succeeds().Says(sandboxID+" is not in", volumeID+" is not in", "import it with the right key")
+	}
+}
+
+func TestStateWithoutATeamRecoversWithTheRightKey(t *testing.T) {
+	w := onCloud(t).Config(sandbox(`on_timeout = "kill"`) + ownerPolicy)
+	w.TryApply().Succeeds()
+	dropTeamRecords(w)
+	w.Write(tftest.StateFile, regexp.MustCompile(`"end_at": "[^"]*"`).ReplaceAllString(w.Read(tftest.StateFile), `"end_at": "2020-01-01T00:00:00Z"`))
+	w.Sim.Advance(48 * time.Hour)
+	violator := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})[0]
+	w.TryApply().Succeeds().Does("create "+box, "update e2b_team_settings.this")
+	repaired, _ := w.Sim.Sandbox(violator)
+	tftest.Equal(t, "the violator", repaired.State, simulator.Paused)
+}
+
+func TestAPolicyDoesNotRecordAGuessedTeam(t *testing.T) {
+	w := onCloud(t).Config(ownerPolicy)
+	w.TryApply().Succeeds()
+	dropTeamRecords(w)
+	w.Sim.Team(simulator.OtherTeamID).SeedSandboxes(1, simulator.SandboxSeed{})
+	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
+	w.TryApply().Succeeds().Says("team is not confirmed")
+	w.Env["E2B_API_KEY"] = simulator.APIKey
+	w.TryPlan().Succeeds()
+}
+
+func TestTeamIDIsCheckedWhateverTheRefusalSays(t *testing.T) {
+	w := onSelfHosted(t).Config(ownerPolicy)
+	w.Sim.Inject(simulator.Fault{
+		Route: simulator.RouteTeamMetrics, Reply: simulator.ErrorReply(http.StatusForbidden, "not your team"), Times: simulator.Always,
+		Match: func(r simulator.Request) bool { return !strings.Contains(r.Path, simulator.TeamID) },
+	})
+	w.Env["E2B_TEAM_ID"] = simulator.OtherTeamID
+	refusedUntouched(w, "", simulator.OtherTeamID, "team_id")
+	w.Env["E2B_TEAM_ID"] = simulator.TeamID
+	w.TryApply().Succeeds()
 }

@@ -4,37 +4,100 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// checkFirstRefresh is for state that records no team, when team_id names none either. An object that is
-// missing may just have been deleted, so that is a warning. It is an error if a policy would also change
-// sandboxes, which could be another team's. Whichever of the two resources is read last reports it.
-func (g guardedResource) checkFirstRefresh(ctx context.Context, refreshed tfsdk.State, diags *diag.Diagnostics) {
-	const cause = "The state was written by an earlier version of the provider and does not record its team, so a key of another team would look the same."
+const unrecordedCause = "The state was written by an earlier version of the provider and does not record its team, so a key of another team would look the same."
+
+// sweptUnproven marks a policy whose violations were listed with a key that nothing had proved.
+const sweptUnproven note[bool] = "swept_unproven"
+
+// isUnrecorded reports whether neither state nor team_id names the resource's team.
+func (g guardedResource) isUnrecorded(recorded teamRecord) bool {
+	return recorded == teamRecord{} && g.api != nil && g.api.TeamID() == "" && !g.isManagedByAdmin()
+}
+
+// readUnrecorded ends the refresh of an unrecorded resource. It records the team only on proof, since a wrong guess would lock the right key out.
+func (g guardedResource) readUnrecorded(ctx context.Context, prior tfsdk.State, record teamRecord, resp *resource.ReadResponse) {
+	diags, team := &resp.Diagnostics, g.team
 	switch {
-	case refreshed.Raw.IsNull():
-		g.team.unrecordedIsMissing.Store(true)
-		diags.AddWarning("Not found in the API key's team", fmt.Sprintf(
-			"This %s leaves state, because E2B does not find it. %s Check that the key, which is for %s, is the right one before you apply.",
-			g.typeName, cause, g.team.describeOwnTeam(ctx)))
-	case g.actsOnWholeTeam() && hasRepairsToMake(ctx, refreshed):
-		g.team.unrecordedWouldRepair.Store(true)
+	case resp.State.Raw.IsNull():
+		if !g.cannotHaveExpired(ctx, prior) {
+			return
+		}
+		team.unrecordedIsMissing.Store(true)
+		diags.Append(g.missingWarning(ctx, prior, "Check that the key is the right one before you apply."))
+	case !g.actsOnWholeTeam(), team.unrecordedIsFound.Load(), !sweptUnproven.get(ctx, resp.Private) && shareAViolator(ctx, prior, resp.State):
+		team.unrecordedIsFound.Store(true)
+		diags.Append(recordedTeam.set(ctx, resp.Private, record)...)
 	default:
-		return
+		diags.Append(sweptUnproven.set(ctx, resp.Private, true)...)
+		if !hasRepairsToMake(ctx, resp.State) {
+			return
+		}
+		team.unrecordedWouldRepair.Store(true)
+		diags.AddWarning("The policy's team is not confirmed", fmt.Sprintf(
+			"The policy will change sandboxes of %s. %s Set team_id to confirm the team.", team.describeOwnTeam(ctx), unrecordedCause))
 	}
-	if g.team.unrecordedIsMissing.Load() && g.team.unrecordedWouldRepair.Load() {
+	// Whichever of the policy and the missing object is read last reports this.
+	if team.unrecordedIsMissing.Load() && team.unrecordedWouldRepair.Load() && !team.unrecordedIsFound.Load() {
 		reportTeam(fmt.Errorf("the policy in e2b_team_settings would change sandboxes of %s, where E2B does not find another resource of this state. %s Nothing was changed.\n\n"+
 			"To go on, set team_id in the provider block (E2B_PROJECT_ID, E2B_TEAM_ID) to the team that this state belongs to",
-			g.team.describeOwnTeam(ctx), cause), diags)
+			team.describeOwnTeam(ctx), unrecordedCause), diags)
 	}
+}
+
+// warnIfForgotten comes before a Delete, which takes "not found" for success. It reads again, since a destroy may skip the refresh.
+func (g guardedResource) warnIfForgotten(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	if !g.isUnrecorded(recordedTeam.get(ctx, req.Private)) || !g.cannotHaveExpired(ctx, req.State) {
+		return
+	}
+	read := resource.ReadResponse{State: req.State, Identity: resp.Identity, Private: resp.Private}
+	g.fullResource.Read(ctx, resource.ReadRequest{State: req.State, Identity: req.Identity, Private: req.Private}, &read)
+	if read.State.Raw.IsNull() {
+		resp.Diagnostics.Append(g.missingWarning(ctx, req.State,
+			"It leaves state. If the key was the wrong one, the object still exists: import it with the right key, and set team_id."))
+	}
+}
+
+func (g guardedResource) missingWarning(ctx context.Context, state tfsdk.State, advice string) diag.Diagnostic {
+	id := stringInState(ctx, state, "id")
+	// Terraform folds warnings that share a summary, which would hide the IDs.
+	return diag.NewWarningDiagnostic(g.typeName+" "+id+" is not in the API key's team",
+		fmt.Sprintf("E2B does not find it in %s. %s %s", g.team.describeOwnTeam(ctx), unrecordedCause, advice))
+}
+
+// cannotHaveExpired reports whether only a deletion or another team's key explains that the object is missing.
+// It is false for what checkTemplateOwner covers.
+func (g guardedResource) cannotHaveExpired(ctx context.Context, state tfsdk.State) bool {
+	switch g.typeName {
+	case "e2b_volume", "e2b_secret", "e2b_webhook":
+		return true
+	case "e2b_sandbox":
+		end, _ := time.Parse(time.RFC3339, stringInState(ctx, state, "end_at"))
+		return end.After(g.api.Now()) || stringInState(ctx, state, "on_timeout") == "pause" || stringInState(ctx, state, "state") == string(e2b.Paused)
+	}
+	return false
+}
+
+// shareAViolator reports whether two states of e2b_team_settings list the same sandbox.
+func shareAViolator(ctx context.Context, first, second tfsdk.State) bool {
+	var before, after []violationModel
+	first.GetAttribute(ctx, path.Root("violations"), &before)
+	second.GetAttribute(ctx, path.Root("violations"), &after)
+	return slices.ContainsFunc(before, func(a violationModel) bool {
+		return slices.ContainsFunc(after, func(b violationModel) bool { return a.SandboxID == b.SandboxID })
+	})
 }
 
 func hasRepairsToMake(ctx context.Context, settings tfsdk.State) bool {
