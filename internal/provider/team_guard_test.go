@@ -250,3 +250,14 @@ func TestTeamIDIsCheckedWhateverTheRefusalSays(t *testing.T) {
 	w.Env["E2B_TEAM_ID"] = simulator.TeamID
 	w.TryApply().Succeeds()
 }
+
+func TestStateWithoutATeamReplacesWhatWasDeleted(t *testing.T) {
+	w := onCloud(t).Config(sandbox("") + volumeNamed("data"))
+	w.TryApply().Succeeds()
+	dropTeamRecords(w)
+	meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
+	meddle(w, "DELETE", "/volumes/"+w.Attr(dataVolume, "id"), "")
+	w.Apply()
+	tftest.Equal(t, "sandbox", theSandbox(w).ID, w.Attr(box, "id"))
+	tftest.Only(t, "volume", w.Sim.Volumes())
+}
