@@ -5,8 +5,12 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"os"
+	"os/signal"
 	"runtime/debug"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
@@ -29,6 +33,8 @@ func main() {
 	var options []tf6server.ServeOpt
 	if *debugMode {
 		options = append(options, tf6server.WithManagedDebug())
+	} else {
+		leaveStoppingToTheCLI()
 	}
 	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(buildVersion()) }
 	err := tf6server.Serve("registry.terraform.io/e2b-tf/e2b", newServer, options...)
@@ -36,6 +42,24 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+// leaveStoppingToTheCLI keeps the provider alive through signals to its whole process group, since
+// E2B drops a sandbox whose pause is cut off. The CLI answers SIGTERM by stopping the provider gracefully.
+// SIGHUP kills the CLI, and the provider's next log line then raises SIGPIPE.
+func leaveStoppingToTheCLI() {
+	// Child processes would inherit signal.Ignore.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	cli := os.Getppid()
+	go func() {
+		for os.Getppid() == cli {
+			time.Sleep(time.Second)
+		}
+		// The CLI's death cancels every operation, but a pause that was sent may take 70 seconds.
+		time.Sleep(75 * time.Second)
+		provider.Shutdown()
+		os.Exit(1)
+	}()
 }
 
 // buildVersion falls back to the module version that `go install` records.

@@ -54,7 +54,8 @@ func (e *Error) Error() string {
 func (e *Error) Is(kind error) bool {
 	switch kind {
 	case ErrUnknownRoute:
-		return e.Status == http.StatusNotFound && strings.HasPrefix(e.raw, "validation error:")
+		return e.Status == http.StatusNotFound && strings.HasPrefix(e.raw, "validation error:") ||
+			e.Status == http.StatusBadRequest && e.mentions("no matching operation")
 	case ErrNotFound:
 		// A gateway's "no such route" names the path, or nothing at all.
 		return e.Status == http.StatusNotFound && e.fromE2B && !e.Is(ErrUnknownRoute) &&

@@ -36,5 +36,5 @@ func mayLackRoute(err error) bool {
 	case http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented:
 		return true
 	}
-	return errors.Is(err, ErrNotE2B) && !IsTransient(err) && !MayHaveActed(err)
+	return errors.Is(err, ErrUnknownRoute) || errors.Is(err, ErrNotE2B) && !IsTransient(err) && !MayHaveActed(err)
 }

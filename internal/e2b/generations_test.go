@@ -13,6 +13,7 @@ func TestTheOlderRouteIsUsedHoweverTheRouterRefusesTheNewer(t *testing.T) {
 		"a plain 404":        {Status: 404, Body: "404 page not found"},
 		"an empty 501":       {Status: 501},
 		"a gateway's 403":    {Status: 403, Body: `{"message": "Missing Authentication Token"}`},
+		"a JSON 400":         simulator.ErrorReply(400, "no matching operation was found"),
 		"a JSON 405":         simulator.ErrorReply(405, "Method Not Allowed"),
 		"a JSON 501":         simulator.ErrorReply(501, "Not Implemented"),
 		"a 404 of a pattern": simulator.ErrorReply(404, "no route /v2/sandboxes/:id/connect"),

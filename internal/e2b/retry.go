@@ -41,12 +41,15 @@ type Request struct {
 // It adds no credentials, follows no redirect, and gives up a try that stalls.
 func (c *Client) Send(req Request, read func(*http.Response) error) error {
 	var failure error
-	_, once := req.Context().Value(onceKey{}).(bool)
-	guard := c.guardFor(req)
+	retries := c.config.MaxRetries
+	if req.Context().Value(onceKey{}) != nil {
+		retries = 0
+	}
+	guard := c.guardFor(req, retries)
 	defer c.rememberHungRead(req, guard)
 	retrier := retryablehttp.Client{
 		HTTPClient:   &http.Client{Transport: guard, CheckRedirect: refuseRedirect},
-		RetryMax:     c.config.MaxRetries,
+		RetryMax:     retries,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
 			if err != nil {
@@ -55,7 +58,7 @@ func (c *Client) Send(req Request, read func(*http.Response) error) error {
 				failure = read(resp)
 			}
 			hasTime := guard.endTry(failure)
-			return failure != nil && hasTime && !once && ctx.Err() == nil && req.Retryable(failure), nil
+			return failure != nil && hasTime && ctx.Err() == nil && req.Retryable(failure), nil
 		},
 		Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
 			wait := delayAfter(failure, attempt)

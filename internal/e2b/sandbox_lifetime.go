@@ -109,15 +109,23 @@ func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int
 func (c *Client) pauseAgain(ctx context.Context, id string, resumedFrom time.Time) error {
 	graceful, cancel := WithGrace(ctx)
 	defer cancel()
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		ctx = graceful
+	// Only an interrupt stops the pause. The deadline may pass at any point from here on.
+	pausing, stop := context.WithCancel(graceful)
+	defer stop()
+	stopIfInterrupted := func() {
+		if ctx.Err() != nil && !errors.Is(ctx.Err(), context.DeadlineExceeded) && !errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+			stop()
+		}
 	}
+	stopIfInterrupted()
+	defer context.AfterFunc(ctx, stopIfInterrupted)()
+
 	sandbox, err := c.Sandbox(graceful, id)
 	if err == nil && sandbox.State == Paused && sandbox.EndAt.Equal(resumedFrom) {
 		return sandbox.SetBackError(nil)
 	}
 	if err == nil {
-		err = c.pauseIfRunning(ctx, sandbox)
+		err = c.pauseIfRunning(pausing, sandbox)
 	}
 	if _, lost := errors.AsType[*LostError](err); err == nil || lost || errors.Is(err, ErrNotFound) || errors.Is(err, ErrOutcomeUnknown) {
 		return err

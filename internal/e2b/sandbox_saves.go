@@ -43,11 +43,15 @@ func (s ListedSandbox) SetBackError(cause error) error {
 }
 
 // MomentAfterSaves returns a time on E2B's clock that is later than every save of a running sandbox so far,
-// and not later than any to come. before is an earlier read of the sandbox.
-func (c *Client) MomentAfterSaves(ctx context.Context, before Sandbox) (time.Time, error) {
+// and not later than any to come. before is an earlier read of the sandbox. dateSkew is nil if it is not known.
+func (c *Client) MomentAfterSaves(ctx context.Context, before Sandbox, dateSkew *time.Duration) (time.Time, error) {
 	// A snapshot or a fork may have saved the run just now, and E2B gives its time in whole seconds.
 	if before.State == Running {
-		if err := Sleep(ctx, time.Second); err != nil {
+		wait := time.Second
+		if dateSkew != nil && *dateSkew != 0 {
+			wait += clockTolerance // A measured skew makes the estimate that much earlier.
+		}
+		if err := Sleep(ctx, wait); err != nil {
 			return time.Time{}, err
 		}
 	}
@@ -55,21 +59,34 @@ func (c *Client) MomentAfterSaves(ctx context.Context, before Sandbox) (time.Tim
 	if before.State == Paused {
 		return run.StartedAt, err
 	}
-	return c.timeDuring(run), err
+	return c.timeDuring(run, dateSkew), err
 }
 
-// timeDuring returns E2B's time, or a little less. It ignores a clock that puts the present outside the run.
-func (c *Client) timeDuring(run Sandbox) time.Time {
-	for _, now := range []time.Time{c.Now(), time.Now()} {
-		switch {
-		case now.After(run.EndAt), now.Before(run.StartedAt.Add(-2 * time.Second)):
-		case now.After(run.StartedAt):
-			return now
-		default:
-			return run.StartedAt
-		}
+// clockTolerance is how far apart two readings of one clock can be, given whole seconds and time in transit.
+const clockTolerance = 3 * time.Second
+
+// DateSkew returns how far the Date header is ahead of the clock that E2B stamps sandboxes with, or a little more.
+// startedAt is that of a sandbox that has just started.
+func (c *Client) DateSkew(startedAt time.Time) time.Duration {
+	if skew := c.Now().Sub(startedAt); skew.Abs() > clockTolerance {
+		return skew + time.Second
 	}
-	return run.StartedAt
+	return 0
+}
+
+// timeDuring is the one estimate of E2B's time during a run. A gateway may set the Date header, so
+// that counts only if this machine's clock agrees with it, or its skew is known.
+func (c *Client) timeDuring(run Sandbox, dateSkew *time.Duration) time.Time {
+	now := time.Now()
+	if date := c.Now(); date.Sub(now).Abs() <= clockTolerance {
+		now = date
+	} else if dateSkew != nil {
+		now = date.Add(-*dateSkew)
+	}
+	if now.Before(run.StartedAt) || now.After(run.EndAt) {
+		return run.StartedAt
+	}
+	return now
 }
 
 // save is a pause or a snapshot. E2B drops the sandbox when one fails, or when its caller hangs up.
@@ -90,7 +107,7 @@ func (c *Client) carryOut(ctx context.Context, s save) error {
 		if ctx.Err() != nil {
 			return errors.Join(ctx.Err(), first)
 		}
-		sentAt := c.timeDuring(s.run)
+		sentAt := c.timeDuring(s.run, nil)
 		failure := s.send(WithoutRetries(context.WithoutCancel(ctx)))
 		if failure == nil {
 			return nil
@@ -135,16 +152,14 @@ func (c *Client) stateAfter(ctx context.Context, run Sandbox, sentAt time.Time, 
 	_ = Sleep(ctx, 2*shortestBackoff)
 	sandbox, err := c.Sandbox(ctx, run.ID)
 
-	// sentAt may be early, so a save from just before it passes for a new one unless E2B says that it failed.
-	if HasStatus(failure, http.StatusInternalServerError, "Error pausing sandbox") || isFailedSnapshot(failure) {
-		sentAt = sentAt.Add(2 * time.Second)
-	}
+	// E2B's own 500 says that the save failed. After a gateway's error, only the time of the save tells.
+	saveFailed := HasStatus(failure, http.StatusInternalServerError, "") && !errors.Is(failure, ErrNotE2B)
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return "", &LostError{SandboxID: run.ID, Cause: failure}
 	case err != nil:
 		return "", fmt.Errorf("%w; %w, which can lose sandbox %s, and reading it failed: %s", failure, ErrOutcomeUnknown, run.ID, err.Error())
-	case sandbox.SavedBefore(sentAt):
+	case saveFailed && sandbox.State == Paused, sandbox.SavedBefore(sentAt):
 		return "", sandbox.SetBackError(failure)
 	case sandbox.State == Running && sandbox.StartedAt.Sub(run.StartedAt).Abs() > time.Millisecond:
 		return "", fmt.Errorf("%s; %w. Something has resumed sandbox %s since, so check that it did not go back to an older save",

@@ -95,7 +95,8 @@ func (p *pendingSnapshot) afterFailure(ctx context.Context, failure error) (full
 	holder, err := p.awaitOutcome(graceful, looksAfter(failure, false))
 
 	// E2B may hide the name from every route, and each retry in that time would leave another template.
-	nameIsBlocked := HasStatus(failure, http.StatusServiceUnavailable, "node is busy") || isFailedSnapshot(failure) && p.failures > 1
+	// A first failure may have left nothing, and only a second one shows that the name is blocked.
+	nameIsBlocked := isFailedSnapshot(failure) && p.failures > 1
 	if err == nil && !holder.exists && nameIsBlocked {
 		holder, err = p.awaitHolder(ctx, p.name)
 	}

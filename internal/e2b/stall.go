@@ -50,6 +50,8 @@ type stallGuard struct {
 	longestTry time.Duration
 	// budget is set for a read, and is the time that all its tries may take.
 	budget time.Duration
+	// retriesLeft is how many tries may follow the next one.
+	retriesLeft int
 
 	tryStarted time.Time
 	spent      time.Duration
@@ -57,8 +59,8 @@ type stallGuard struct {
 }
 
 // guardFor returns the guard for a request.
-func (c *Client) guardFor(req Request) *stallGuard {
-	guard := &stallGuard{transport: c.transport, limit: c.StallLimit()}
+func (c *Client) guardFor(req Request, retries int) *stallGuard {
+	guard := &stallGuard{transport: c.transport, limit: c.StallLimit(), retriesLeft: retries}
 	switch {
 	case req.Method == http.MethodGet:
 		guard.budget = readBudget
@@ -84,7 +86,7 @@ func (g *stallGuard) limits() (silence, total time.Duration) {
 	switch {
 	case g.budget == 0:
 		return g.limit, g.longestTry
-	case g.stalls < maxStalls-1:
+	case g.stalls < maxStalls-1 && g.retriesLeft > 0:
 		return min(g.limit, earlyReadStallLimit), g.budget - g.spent
 	}
 	return g.limit, g.budget - g.spent
@@ -93,6 +95,7 @@ func (g *stallGuard) limits() (silence, total time.Duration) {
 // endTry records how a try ended, and reports whether there is time for another.
 func (g *stallGuard) endTry(failure error) bool {
 	g.spent += time.Since(g.tryStarted)
+	g.retriesLeft--
 	if errors.Is(failure, ErrStalled) {
 		g.stalls++
 		// What cut this connection off has probably cut off the idle ones too.

@@ -86,6 +86,18 @@ func TestAReadThatStallsTwiceIsRetriedAndMayThenBeSlow(t *testing.T) {
 	})
 }
 
+func TestTheLastAllowedTryOfAReadMayBeSlow(t *testing.T) {
+	for retries := range 2 {
+		overPipes(t, func(int32, http.ResponseWriter, *http.Request) { time.Sleep(23 * time.Second) },
+			func(t *testing.T, c *Client, _ *atomic.Int32) {
+				c.config.MaxRetries = retries
+				if err := request(t, c, http.MethodGet); err != nil {
+					t.Errorf("with %d retries: %v", retries, err)
+				}
+			})
+	}
+}
+
 func TestAReadThatNeverEndsHoldsAPlanForUnderTwoMinutes(t *testing.T) {
 	for name, handle := range map[string]func(int32, http.ResponseWriter, *http.Request){
 		"no reply": hang, "half a reply": sendHalf, "a trickle": trickle,

@@ -18,6 +18,8 @@ type changeTimes struct {
 	Files map[string]time.Time `json:"files,omitempty"`
 	// Proxy is when a proxy's password was sent.
 	Proxy time.Time `json:"proxy,omitzero"`
+	// DateSkew is the error of the Date header, as the create measured it.
+	DateSkew *time.Duration `json:"date_skew,omitempty"`
 }
 
 // recordFiles notes the paths that differ between before and after.

@@ -26,7 +26,8 @@ func (r *sandboxResource) Create(ctx context.Context, req resource.CreateRequest
 	ctx, cancel := sandboxTimeLimit.bound(ctx, plan.Timeouts.Create)
 	defer cancel()
 
-	spares, err := r.start(ctx, &plan, config, wantedRules(ctx, config.Network, &resp.Diagnostics))
+	var changes changeTimes
+	spares, err := r.start(ctx, &plan, config, wantedRules(ctx, config.Network, &resp.Diagnostics), &changes)
 	if err != nil {
 		resp.Diagnostics.Append(sandboxFailure("Cannot start a sandbox from "+plan.Template.String(), err))
 		if id := plan.ID.ValueString(); id == "" || r.api.Discard(ctx, id) == nil {
@@ -35,17 +36,18 @@ func (r *sandboxResource) Create(ctx context.Context, req resource.CreateRequest
 		}
 	}
 	rememberSpares(ctx, spares, resp)
+	resp.Diagnostics.Append(sandboxChanges.set(ctx, resp.Private, &changes)...)
 	plan.State = configuredOr(plan.DesiredState, plan.State)
 	resp.Diagnostics.Append(save(ctx, &resp.State, resp.Identity, &plan)...)
 }
 
 // start fills the plan in from the new sandbox. When it fails, an ID that is not empty names one that exists.
-func (r *sandboxResource) start(ctx context.Context, plan *sandboxModel, config sandboxModel, network networkRules) (e2b.Spares, error) {
+func (r *sandboxResource) start(ctx context.Context, plan *sandboxModel, config sandboxModel, network networkRules, changes *changeTimes) (e2b.Spares, error) {
 	created, err := r.api.CreateSandbox(ctx, plan.spec(config, network))
 	connection := created.Connection
 	sandbox := e2b.Sandbox{ListedSandbox: e2b.ListedSandbox{ID: connection.SandboxID}}
 	if err == nil {
-		err = r.prepare(ctx, connection, config, network, &sandbox)
+		err = r.prepare(ctx, connection, config, network, &sandbox, changes)
 	}
 	// A sandbox that was paused at once no longer reports its domain.
 	sandbox.Domain = cmp.Or(sandbox.Domain, connection.Domain)
@@ -55,7 +57,7 @@ func (r *sandboxResource) start(ctx context.Context, plan *sandboxModel, config 
 }
 
 // prepare takes a new sandbox to its configuration, keeping in latest the last read of it.
-func (r *sandboxResource) prepare(ctx context.Context, connection e2b.Connection, config sandboxModel, network networkRules, latest *e2b.Sandbox) error {
+func (r *sandboxResource) prepare(ctx context.Context, connection e2b.Connection, config sandboxModel, network networkRules, latest *e2b.Sandbox, changes *changeTimes) error {
 	read := func() error {
 		ctx, cancel := e2b.WithGrace(ctx)
 		defer cancel()
@@ -68,6 +70,7 @@ func (r *sandboxResource) prepare(ctx context.Context, connection e2b.Connection
 	if err := read(); err != nil {
 		return err
 	}
+	changes.DateSkew = new(r.api.DateSkew(latest.StartedAt))
 	seen := rulesOf(*latest)
 	if err := notInForce(append(network.egressDifferences(seen), network.ingressDifferences(seen)...)); err != nil {
 		return err

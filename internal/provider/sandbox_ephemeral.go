@@ -113,7 +113,7 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	defer cancel()
 
 	model := config.managed()
-	spares, err := e.managed().start(ctx, &model, model, wantedRules(ctx, config.Network, diags))
+	spares, err := e.managed().start(ctx, &model, model, wantedRules(ctx, config.Network, diags), &changeTimes{})
 	// An interrupted run has no more use for it.
 	err = cmp.Or(err, ctx.Err())
 	warnOfRemoval(spares, diags)

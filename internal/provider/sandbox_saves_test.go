@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"syscall"
 	"testing"
 	"time"
 
@@ -91,4 +92,44 @@ func TestASourceThatGoesBackAfterItsSnapshotIsAnError(t *testing.T) {
 	w.Sim.Inject(simulator.Fault{Route: simulator.RoutePauseSandbox, NodeFails: true})
 	w.Config(snapshotOf(source, "snap")).TryApply().Fails("sandbox " + source + " went back")
 	tftest.Equal(t, "id", theTemplate(w).ID, w.Attr(snap, "id"))
+}
+
+func TestADateHeaderThatIsAheadDoesNotFailAPause(t *testing.T) {
+	w := tftest.New(t, simulator.Config{DateOffset: 30 * time.Second})
+	w.Config(sandbox(`files = { "/a" = "1" }`)).TryApply().Succeeds()
+	w.Config(sandbox("desired_state = \"paused\"\n" + `files = { "/a" = "2" }`)).Apply()
+	holds(w, "/a", "2")
+}
+
+func TestADateHeaderThatIsBehindDoesNotHideAnOlderSave(t *testing.T) {
+	w := tftest.New(t, simulator.Config{DateOffset: -10 * time.Minute})
+	config := func(text string) *tftest.Workspace {
+		return w.Config(sandbox("on_timeout = \"kill\"\ntimeout_seconds = 3600\nfiles = { \"/a\" = \"" + text + "\" }"))
+	}
+	config("1").TryApply().Succeeds()
+	w.Sim.Advance(20 * time.Minute)
+	snapshotBy(w, w.Attr(box, "id"), "snap")
+	config("2").TryApply().Succeeds()
+	w.Sim.Advance(time.Hour)
+	holds(w, "/a", "1")
+	w.Plan().Does("update " + box)
+}
+
+func TestASignalToTheProcessGroupWaitsForAPause(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			w := tftest.New(t, simulator.Config{SaveDuration: 2 * time.Second})
+			stray(w)
+			begun, release := w.Sim.HoldSaves()
+			apply := w.Config(ownerPolicy).StartApply()
+			<-begun
+			apply.SignalGroup(signal)
+			release()
+			apply.Wait()
+			// SIGHUP ends the CLI at once, so its exit does not say that the pause is over.
+			time.Sleep(3 * time.Second)
+			tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
+			tftest.Equal(t, "losses", theSandbox(w).Losses, nil)
+		})
+	}
 }

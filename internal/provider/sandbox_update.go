@@ -114,20 +114,27 @@ func (u *sandboxUpdate) apply(ctx context.Context) (e2b.Sandbox, error) {
 			return e2b.Sandbox{}, err
 		}
 	}
-	if u.plan.wants(e2b.Paused) {
-		if err := u.api.Pause(ctx, u.id); err != nil {
-			return e2b.Sandbox{}, err
-		}
-	}
 
 	sandbox, err := u.api.Sandbox(ctx, u.id)
 	if err == nil && sandbox.SavedBefore(u.changedAt) {
 		err = sandbox.SetBackError(nil)
 	}
+	if err == nil && u.plan.wants(e2b.Paused) && sandbox.State == e2b.Running {
+		sandbox, err = u.pause(ctx)
+	}
 	if err == nil && u.sendsEgress {
 		err = notInForce(u.network.egressDifferences(rulesOf(sandbox)))
 	}
 	return sandbox, err
+}
+
+// pause saves every change so far, whatever the clocks say.
+func (u *sandboxUpdate) pause(ctx context.Context) (e2b.Sandbox, error) {
+	if err := u.api.Pause(ctx, u.id); err != nil {
+		return e2b.Sandbox{}, err
+	}
+	*u.changes = changeTimes{DateSkew: u.changes.DateSkew}
+	return u.api.Sandbox(ctx, u.id)
 }
 
 func (u *sandboxUpdate) change(ctx context.Context, connection e2b.Connection) error {
@@ -138,7 +145,7 @@ func (u *sandboxUpdate) change(ctx context.Context, connection e2b.Connection) e
 	sendsProxy := u.sendsEgress && u.network.Proxy != nil
 	if sendsProxy || !maps.Equal(stringMapOf(u.plan.Files), u.files) {
 		var err error
-		if u.changedAt, err = u.api.MomentAfterSaves(ctx, u.before); err != nil {
+		if u.changedAt, err = u.api.MomentAfterSaves(ctx, u.before, u.changes.DateSkew); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -29,7 +30,7 @@ func (w *Workspace) Start(args ...string) *Process {
 		p.command.Env = append(p.command.Env, name+"="+value)
 	}
 	ownProcessGroup(p.command)
-	p.command.Cancel = func() error { return killGroup(p.command.Process) }
+	p.command.Cancel = func() error { return signalGroup(p.command.Process, syscall.SIGKILL) }
 	w.must(p.command.Start())
 	return p
 }
@@ -44,6 +45,12 @@ func (p *Process) Interrupt() {
 	}
 	// The CLI says so just before it tells the provider.
 	time.Sleep(100 * time.Millisecond)
+}
+
+// SignalGroup signals the CLI and the provider together, as `timeout` does. What outlives the test is killed.
+func (p *Process) SignalGroup(signal syscall.Signal) {
+	p.w.must(signalGroup(p.command.Process, signal))
+	p.w.T.Cleanup(func() { _ = signalGroup(p.command.Process, syscall.SIGKILL) })
 }
 
 // Kill ends the CLI and the provider outright, as a CI runner does.

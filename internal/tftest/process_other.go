@@ -5,8 +5,9 @@ package tftest
 import (
 	"os"
 	"os/exec"
+	"syscall"
 )
 
 func ownProcessGroup(*exec.Cmd) {}
 
-func killGroup(leader *os.Process) error { return leader.Kill() }
+func signalGroup(leader *os.Process, _ syscall.Signal) error { return leader.Kill() }

@@ -10,4 +10,6 @@ import (
 
 func ownProcessGroup(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
-func killGroup(leader *os.Process) error { return syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+func signalGroup(leader *os.Process, signal syscall.Signal) error {
+	return syscall.Kill(-leader.Pid, signal)
+}
