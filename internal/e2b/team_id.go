@@ -76,7 +76,10 @@ func (c *Client) IsOwnTeam(ctx context.Context, id string) (bool, error) {
 	return own == id, err
 }
 
-func isForbidden(err error) bool { return HasStatus(err, http.StatusForbidden, "") }
+// isForbidden leaves out a gateway's refusal, which says nothing about the team.
+func isForbidden(err error) bool {
+	return HasStatus(err, http.StatusForbidden, "") && !errors.Is(err, ErrNotE2B)
+}
 
 // CompareTeamIDs is not certain about IDs of different forms: the cloud knows each team by a UUID and by a prj_ ID.
 func CompareTeamIDs(a, b string) (same, certain bool) {

@@ -2,7 +2,9 @@ package faults_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,7 +27,10 @@ func TestSweepTeamSettings(t *testing.T) {
 		// The generations take the same calls here, and this one stores rules that then fail.
 		servers: []server{carelessSelfHosted},
 		write: func(r *run, version int) {
-			// A failed node loses the sandbox, and another takes its place.
+			// A failed repair pauses the sandbox, and a failed node loses it. The update needs one that runs.
+			if version == 2 && !strings.Contains(r.Read("main.tf"), versions[2].rules) && r.sandboxes()[0].State == simulator.Paused {
+				r.Sim.Call(http.MethodDelete, "/sandboxes/"+r.sandboxes()[0].ID, "")
+			}
 			if len(r.sandboxes()) == 0 {
 				r.Sim.SeedSandboxes(1, simulator.SandboxSeed{Metadata: map[string]string{"app": "agent"}, Timeout: versions[version].timeout})
 			}
