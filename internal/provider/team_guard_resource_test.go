@@ -17,7 +17,7 @@ func TestTheTeamGuardHidesNoInterfaceOfAResource(t *testing.T) {
 			reflect.TypeFor[resource.ResourceWithConfigValidators](), reflect.TypeFor[resource.ResourceWithMoveState](),
 			reflect.TypeFor[resource.ResourceWithUpgradeIdentity](), reflect.TypeFor[resource.ResourceWithUpgradeState](),
 		} {
-			if reflect.TypeOf(guarded.fullResource).Implements(optional) && !reflect.TypeOf(guarded).Implements(optional) {
+			if reflect.TypeOf(guarded.fullResource).Implements(optional) && !reflect.TypeFor[guardedResource]().Implements(optional) {
 				t.Errorf("guardedResource does not pass on %s, which %s implements", optional, guarded.typeName)
 			}
 		}
