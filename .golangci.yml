@@ -33,12 +33,12 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-framework
               desc: only internal/provider imports the framework
         the-simulator-is-never-linked-in:
-          files: ["**/internal/**", "**/main.go", "!**/internal/simulator/**", "!**/internal/tftest/**", "!**/recipetest/**", "!**/tools/**", "!$test"]
+          files: ["**/internal/**", "**/main.go", "!**/internal/testing/simulator/**", "!**/internal/testing/tftest/**", "!**/recipetest/**", "!**/tools/**", "!$test"]
           deny:
-            - pkg: github.com/e2b-tf/terraform-provider-e2b/internal/simulator
+            - pkg: github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator
               desc: the simulator is for tests and tools
         the-simulator-has-its-own-wire-types:
-          files: ["**/internal/simulator/**"]
+          files: ["**/internal/testing/simulator/**"]
           deny:
             - pkg: github.com/e2b-tf/terraform-provider-e2b/internal/e2b
               desc: a misspelt field must not agree with itself

@@ -32,18 +32,18 @@ test:
 # Fails if code that shapes a content hash is run by no frozen recipe.
 frozen-coverage:
 	mkdir -p .tools && go test -count 1 -run '^TestFrozenRecipes' -coverprofile .tools/frozen.cover \
-		-coverpkg ./internal/recipe,./internal/layer,./internal/shell ./internal/builder
+		-coverpkg ./internal/build/recipe,./internal/build/layer,./internal/shell ./internal/build/builder
 	go run ./tools/frozen-coverage .tools/frozen.cover
 
 testacc:
-	TF_ACC=1 TF_ACC_TERRAFORM_PATH='$(CLI)' go test -count 1 -timeout 120m -run '^TestAcc' -v $(TESTFLAGS) ./internal/acceptance
+	TF_ACC=1 TF_ACC_TERRAFORM_PATH='$(CLI)' go test -count 1 -timeout 120m -run '^TestAcc' -v $(TESTFLAGS) ./internal/testing/acceptance
 
 sweep:
-	TF_ACC=1 go test -count 1 -v ./internal/acceptance -sweep=all
+	TF_ACC=1 go test -count 1 -v ./internal/testing/acceptance -sweep=all
 
 bench: sdk
 	PATH="$$(dirname "$$(tools/install node)"):$$PATH" E2B_TEST_SDK_DIR='$(CURDIR)/$(SDK_DIR)' TF_ACC_TERRAFORM_PATH='$(CLI)' \
-		go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/bench
+		go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/testing/bench
 
 # The releases of E2B's JS SDK that tests and benchmarks compare with.
 sdk: $(SDK_DIR)/node_modules/.package-lock.json

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
 // version is set by the linker in releases and by make.
@@ -38,7 +39,7 @@ func main() {
 	}
 	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(buildVersion()) }
 	err := tf6server.Serve("registry.terraform.io/e2b-tf/e2b", newServer, options...)
-	provider.Shutdown()
+	core.Shutdown()
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -57,7 +58,7 @@ func leaveStoppingToTheCLI() {
 		}
 		// The CLI's death cancels every operation, but a pause that was sent may take 70 seconds.
 		time.Sleep(75 * time.Second)
-		provider.Shutdown()
+		core.Shutdown()
 		os.Exit(1)
 	}()
 }

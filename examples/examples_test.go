@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 func TestMain(m *testing.M) { os.Exit(tftest.Main(m)) }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 var terraformBlock = regexp.MustCompile("(?s)```terraform\n(.*?)```")

@@ -61,7 +61,7 @@ func (c *Client) CreateAPIKey(ctx context.Context, name string) (CreatedAPIKey, 
 		return CreatedAPIKey{Spares: c.AwaitSpares(ctx, spares)}, err
 	}
 	spares.keep(key.ID, marker)
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	err = c.RenameAPIKey(ctx, key.ID, name)
 	return CreatedAPIKey{key, c.RemoveSpares(ctx, spares)}, err

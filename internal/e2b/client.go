@@ -47,8 +47,8 @@ type Client struct {
 	lacksV2Sandboxes atomic.Bool
 	// hungReads has the URL of each read that lately used up its time.
 	hungReads sync.Map
-	// turns has a mutex for each object given to TakeTurn.
-	turns sync.Map
+	// locks has a mutex for each object given to Lock.
+	locks sync.Map
 	teams teamAnswers
 	clock atomic.Pointer[clockReading]
 }
@@ -84,10 +84,10 @@ func (c *Client) TeamID() string { return c.config.TeamID }
 // HasAdminToken reports whether the operator's routes can be called.
 func (c *Client) HasAdminToken() bool { return c.config.AdminToken != "" && c.config.TeamID != "" }
 
-// TakeTurn waits until nothing else of this run works on the object.
+// Lock waits until nothing else of this run works on the object.
 // E2B has no conditional write, so a read and the write that rests on it must not be parted.
-func (c *Client) TakeTurn(object string) (done func()) {
-	stored, _ := c.turns.LoadOrStore(object, new(sync.Mutex))
+func (c *Client) Lock(object string) (done func()) {
+	stored, _ := c.locks.LoadOrStore(object, new(sync.Mutex))
 	turn, _ := stored.(*sync.Mutex)
 	turn.Lock()
 	return turn.Unlock

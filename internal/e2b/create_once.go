@@ -22,7 +22,7 @@ func createOnce[T any](ctx context.Context, c *Client,
 		if ctx.Err() != nil {
 			return made, errors.Join(ctx.Err(), err)
 		}
-		graceful, cancel := WithGrace(ctx)
+		graceful, cancel := WithGracePeriod(ctx)
 		made, err = create(graceful)
 		cancel()
 		if err == nil || !MayHaveActed(err) {
@@ -60,7 +60,7 @@ func mayBeInFlight(err error) bool {
 }
 
 func lookFor[T any](ctx context.Context, looks int, find func(context.Context) (T, bool, error)) (T, bool, error) {
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	for look := 1; ; look++ {
 		made, found, err := find(ctx)

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
 )
 
 // simulated runs a test against a simulator in the same process, so that waits take no time.
@@ -92,7 +92,7 @@ func TestATwinThatCannotBeProvedOursIsReported(t *testing.T) {
 	simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
 		finishLate(sim, simulator.RouteCreateSnapshot)
 		made, err := c.CreateSnapshot(t.Context(), sim.SeedSandboxes(1, simulator.SandboxSeed{})[0], "")
-		if twin := sim.Templates()[0].ID; err != nil || made.Untidy == nil || !strings.Contains(made.Untidy.Error(), twin) {
+		if twin := sim.Templates()[0].ID; err != nil || made.CleanupErr == nil || !strings.Contains(made.CleanupErr.Error(), twin) {
 			t.Errorf("made %v, %v; want word of %s", made, err, twin)
 		}
 	})
@@ -137,13 +137,13 @@ func TestAPausedSourceIsPausedAgainOrReported(t *testing.T) {
 
 		ctx, interrupt := context.WithCancel(t.Context())
 		sim.Inject(simulator.Fault{Route: simulator.RouteCreateSnapshot, Before: func(simulator.Request) { interrupt() }})
-		if made, err := c.CreateSnapshot(ctx, source, "snap"); err != nil || made.Untidy == nil || !strings.Contains(made.Untidy.Error(), "still runs") {
+		if made, err := c.CreateSnapshot(ctx, source, "snap"); err != nil || made.CleanupErr == nil || !strings.Contains(made.CleanupErr.Error(), "still runs") {
 			t.Errorf("after an interrupt: %v, %v", made, err)
 		}
 		sim.Call("POST", "/sandboxes/"+source+"/pause", "")
 
 		sim.Inject(simulator.Fault{Route: simulator.RoutePauseSandbox, Reply: simulator.ErrorReply(http.StatusBadRequest, "no")})
-		if made, err := c.CreateSnapshot(t.Context(), source, ""); err != nil || made.Untidy == nil || !strings.Contains(made.Untidy.Error(), "still runs") {
+		if made, err := c.CreateSnapshot(t.Context(), source, ""); err != nil || made.CleanupErr == nil || !strings.Contains(made.CleanupErr.Error(), "still runs") {
 			t.Errorf("after a failed pause: %v, %v", made, err)
 		}
 	})

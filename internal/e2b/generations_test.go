@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
 )
 
 func TestTheOlderRouteIsUsedHoweverTheRouterRefusesTheNewer(t *testing.T) {

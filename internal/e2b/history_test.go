@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 func historyClient(t *testing.T, url string) *e2b.Client {

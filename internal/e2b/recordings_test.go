@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/reference"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/reference"
 )
 
 // replayed makes the call that a recorded exchange answers, and returns what the client made of the reply.

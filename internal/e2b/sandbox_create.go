@@ -73,7 +73,7 @@ type CreatedSandbox struct {
 func (c *Client) CreateSandbox(ctx context.Context, spec NewSandbox) (CreatedSandbox, error) {
 	key := newMarker()
 	create := sandboxCreate{api: c, spec: spec, idempotencyKey: key, marker: key, spares: Spares{Kind: SpareSandbox}}
-	made, err := WaitForRoom(ctx, func() (Connection, error) {
+	made, err := WaitForQuota(ctx, func() (Connection, error) {
 		// An earlier attempt may be what took the last room.
 		if made, found, err := create.find(ctx); found || err != nil {
 			return made, err

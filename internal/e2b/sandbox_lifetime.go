@@ -22,7 +22,7 @@ func (c *Client) Connect(ctx context.Context, id string, timeoutSeconds int64) (
 	}
 	current := legacy
 	current.path = "/v2" + legacy.path
-	return WaitForRoom(ctx, func() (Connection, error) { return c.eitherGeneration(ctx, current, legacy) })
+	return WaitForQuota(ctx, func() (Connection, error) { return c.eitherGeneration(ctx, current, legacy) })
 }
 
 // SetTimeout makes a running sandbox expire that many seconds from now, or at the
@@ -66,7 +66,7 @@ func (c *Client) Kill(ctx context.Context, id string) error {
 
 // Discard is Kill for cleaning up: it goes ahead after an interrupt or a timeout.
 func (c *Client) Discard(ctx context.Context, id string) error {
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	return c.Kill(ctx, id)
 }
@@ -107,7 +107,7 @@ func (c *Client) WhileRunning(ctx context.Context, id string, timeoutSeconds int
 
 // pauseAgain undoes a resume, also after a timeout. A sandbox that is back in the save of resumedFrom has lost its work.
 func (c *Client) pauseAgain(ctx context.Context, id string, resumedFrom time.Time) error {
-	graceful, cancel := WithGrace(ctx)
+	graceful, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	// Only an interrupt stops the pause. The deadline may pass at any point from here on.
 	pausing, stop := context.WithCancel(graceful)

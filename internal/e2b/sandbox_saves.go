@@ -146,7 +146,7 @@ func (c *Client) carryOut(ctx context.Context, s save) error {
 
 // stateAfter reads what a failed save did to a run. It gives an error unless the run goes on or was saved.
 func (c *Client) stateAfter(ctx context.Context, run Sandbox, sentAt time.Time, failure error) (SandboxState, error) {
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	// Reads show a sandbox as paused until E2B notices that the connection broke.
 	_ = Sleep(ctx, 2*shortestBackoff)

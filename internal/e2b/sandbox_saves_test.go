@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
 )
 
 // withSandbox runs a test against a simulator in the same process, with one running sandbox.

@@ -93,7 +93,7 @@ func (c *Client) WriteSecret(ctx context.Context, id, value string, metadata map
 		metadata = map[string]string{} // E2B refuses null, and keeps what is omitted
 	}
 	// An interrupt must not hide our own version's number.
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	return fetch[Secret](ctx, c, call{
 		method: http.MethodPost, path: route("/secrets/%s", id), subject: "secret",

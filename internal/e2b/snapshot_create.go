@@ -16,8 +16,8 @@ const snapshotResumeSeconds = 600
 type Snapshot struct {
 	BuildRef
 	FullName string
-	// Untidy is what went wrong without harming the snapshot.
-	Untidy error
+	// CleanupErr is what went wrong without harming the snapshot.
+	CleanupErr error
 }
 
 // CreateSnapshot takes exactly one snapshot of a sandbox, which is resumed and paused again
@@ -25,7 +25,7 @@ type Snapshot struct {
 // A LostError about the source may come with a snapshot that works.
 func (c *Client) CreateSnapshot(ctx context.Context, sandboxID, name string) (Snapshot, error) {
 	// Two at once could also mistake each other's result for their own.
-	defer c.TakeTurn(sandboxID)()
+	defer c.Lock(sandboxID)()
 
 	take := c.takeNamelessSnapshot
 	if name != "" {
@@ -42,7 +42,7 @@ func (c *Client) CreateSnapshot(ctx context.Context, sandboxID, name string) (Sn
 		return err
 	})
 	if _, lost := errors.AsType[*LostError](err); !lost && made.BuildID != "" {
-		made.Untidy, err = errors.Join(made.Untidy, err), nil
+		made.CleanupErr, err = errors.Join(made.CleanupErr, err), nil
 	}
 	return made, err
 }
@@ -109,7 +109,7 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 		return Snapshot{}, sourceErr
 	}
 
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	tags, err := c.Tags(ctx, id)
 	if err == nil && tags[DefaultTag] == "" {
@@ -120,9 +120,9 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 	}
 	made := Snapshot{BuildRef: BuildRef{id, tags[DefaultTag]}}
 	if unanswered != nil {
-		made.Untidy = fmt.Errorf("an earlier try may yet leave a second snapshot of sandbox %s, which e2b_snapshots would list: %w", sandboxID, unanswered)
+		made.CleanupErr = fmt.Errorf("an earlier try may yet leave a second snapshot of sandbox %s, which e2b_snapshots would list: %w", sandboxID, unanswered)
 		if twins, _ := c.namelessSnapshots(ctx, sandboxID, append(known, id)); len(twins) > 0 {
-			made.Untidy = fmt.Errorf("a try whose reply was lost may have left the snapshots %v; delete them unless they are someone else's", twins)
+			made.CleanupErr = fmt.Errorf("a try whose reply was lost may have left the snapshots %v; delete them unless they are someone else's", twins)
 		}
 	}
 	return made, sourceErr

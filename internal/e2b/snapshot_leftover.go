@@ -90,7 +90,7 @@ func isFailedSnapshot(err error) bool {
 // afterFailure returns the snapshot's full name if it was taken all the same. If not, it frees the name.
 func (p *pendingSnapshot) afterFailure(ctx context.Context, failure error) (fullName string, err error) {
 	p.failures++
-	graceful, cancel := WithGrace(ctx)
+	graceful, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	holder, err := p.awaitOutcome(graceful, looksAfter(failure, false))
 

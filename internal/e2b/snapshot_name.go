@@ -67,7 +67,7 @@ func (c *Client) takeNamedSnapshot(ctx context.Context, sandboxID, name string) 
 		return Snapshot{}, sourceErr
 	}
 
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	ref, isOurs, err := pending.inspect(ctx)
 	if err == nil && !isOurs {
@@ -81,7 +81,7 @@ func (c *Client) takeNamedSnapshot(ctx context.Context, sandboxID, name string) 
 	}
 	made := Snapshot{BuildRef: ref, FullName: fullName}
 	if err := c.DeleteTags(ctx, ref.TemplateID, []string{pending.tag}); err != nil {
-		made.Untidy = fmt.Errorf("the spare tag %s remains: %w", pending.tag, err)
+		made.CleanupErr = fmt.Errorf("the spare tag %s remains: %w", pending.tag, err)
 	}
 	return made, sourceErr
 }

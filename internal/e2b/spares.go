@@ -110,7 +110,7 @@ func (c *Client) FindSpares(ctx context.Context, s Spares) Spares {
 
 // RemoveSpares deletes the spares that exist. It goes ahead after an interrupt or a timeout.
 func (c *Client) RemoveSpares(ctx context.Context, s Spares) Spares {
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	return c.eachMarker(ctx, s, func(s *Spares, marker string, ids []string) error {
 		others := slices.DeleteFunc(slices.Clone(s.Attempts), func(a Attempt) bool { return a.Marker == marker })

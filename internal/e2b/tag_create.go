@@ -17,12 +17,12 @@ func (c *Client) CheckTagName(ctx context.Context, templateID, tag string) error
 
 // CreateTag points a new tag at a ready build, or gives an ExistsError.
 func (c *Client) CreateTag(ctx context.Context, ref BuildRef, tag string) error {
-	defer c.TakeTurn(ref.TemplateID)()
+	defer c.Lock(ref.TemplateID)()
 	if err := c.CheckTagName(ctx, ref.TemplateID, tag); err != nil {
 		return err
 	}
 	// An assignment is safe to repeat, so only an interrupt or the last try can leave it in doubt.
-	ctx, cancel := WithGrace(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	err := c.AssignTags(ctx, ref.TemplateID, ref.BuildID, []string{tag})
 	if err != nil && MayHaveActed(err) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/reference"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/reference"
 )
 
 func posting[T any](ctx context.Context, c *Client) (T, error) {

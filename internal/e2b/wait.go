@@ -18,8 +18,8 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// WaitForRoom repeats try for as long as it meets one of the team's quotas and ctx lasts.
-func WaitForRoom[T any](ctx context.Context, try func() (T, error)) (T, error) {
+// WaitForQuota repeats try for as long as it meets one of the team's quotas and ctx lasts.
+func WaitForQuota[T any](ctx context.Context, try func() (T, error)) (T, error) {
 	const slowestAttempt = 4 // about two seconds between tries
 	for attempt := 1; ; attempt++ {
 		value, err := try()
@@ -33,9 +33,9 @@ func WaitForRoom[T any](ctx context.Context, try func() (T, error)) (T, error) {
 	}
 }
 
-// WithGrace returns a context that outlives ctx by a few seconds, for the
+// WithGracePeriod returns a context that outlives ctx by a few seconds, for the
 // calls that keep an interrupt or a timeout from leaving something behind.
-func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+func WithGracePeriod(ctx context.Context) (context.Context, context.CancelFunc) {
 	const grace = 10 * time.Second
 	graceful, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {

@@ -77,7 +77,7 @@ type CreatedWebhook struct {
 
 // CreateWebhook makes one webhook, or gives an ExistsError.
 func (c *Client) CreateWebhook(ctx context.Context, settings WebhookSettings, secret string) (CreatedWebhook, error) {
-	defer c.TakeTurn("webhook " + settings.Name)()
+	defer c.Lock("webhook " + settings.Name)()
 	if err := c.CheckWebhookName(ctx, settings.Name); err != nil {
 		return CreatedWebhook{}, err
 	}

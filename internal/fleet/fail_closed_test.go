@@ -9,8 +9,8 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/fleet"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 var (

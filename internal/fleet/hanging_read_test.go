@@ -6,8 +6,8 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/fleet"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 func TestASandboxWhoseReadHangsIsUnreadable(t *testing.T) {

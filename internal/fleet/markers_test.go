@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 func marked(marker string) simulator.SandboxSeed {
@@ -34,52 +34,53 @@ func (tm *team) copyMarkerOf(id string) string {
 }
 
 func TestAMarkerExemptsOnlyTheSandboxThatTerraformStarted(t *testing.T) {
-	for name, start := range map[string]func(*team) (exempt, others []string){
-		"a fork and a copy": func(tm *team) ([]string, []string) {
+	type outcome struct{ exempt, others []string }
+	for name, start := range map[string]func(*team) outcome{
+		"a fork and a copy": func(tm *team) outcome {
 			source := tm.startAsTerraform()
 			tm.audit(usgsOnly)
-			return []string{source}, []string{tm.Fork(source), tm.copyMarkerOf(source)}
+			return outcome{exempt: []string{source}, others: []string{tm.Fork(source), tm.copyMarkerOf(source)}}
 		},
-		"a source that an earlier sweep saw alone, and that has resumed since": func(tm *team) ([]string, []string) {
+		"a source that an earlier sweep saw alone, and that has resumed since": func(tm *team) outcome {
 			source := tm.start(marked(uuid.NewString()))
 			tm.audit(usgsOnly)
 			fork := tm.Fork(source)
 			tm.pauseAndResume(source)
-			return []string{source}, []string{fork}
+			return outcome{exempt: []string{source}, others: []string{fork}}
 		},
-		"a source that has ended": func(tm *team) ([]string, []string) {
+		"a source that has ended": func(tm *team) outcome {
 			source := tm.startAsTerraform()
 			tm.audit(usgsOnly)
 			fork := tm.Fork(source)
 			tm.Call(http.MethodDelete, "/sandboxes/"+source, "")
 			tm.audit(usgsOnly)
-			return nil, []string{fork}
+			return outcome{others: []string{fork}}
 		},
-		"a source that cannot be told from its copy": func(tm *team) ([]string, []string) {
+		"a source that cannot be told from its copy": func(tm *team) outcome {
 			source := tm.startAsTerraform()
 			tm.Advance(5 * time.Minute)
 			copied := tm.copyMarkerOf(source)
 			tm.pauseAndResume(source)
-			return nil, []string{source, copied}
+			return outcome{others: []string{source, copied}}
 		},
-		"a fork that looks older than its resumed source": func(tm *team) ([]string, []string) {
+		"a fork that looks older than its resumed source": func(tm *team) outcome {
 			source := tm.startAsTerraform()
 			fork := tm.Fork(source)
 			tm.pauseAndResume(source)
-			return nil, []string{source, fork}
+			return outcome{others: []string{source, fork}}
 		},
-		"invented markers": func(tm *team) ([]string, []string) {
-			return nil, append(tm.SeedSandboxes(2, marked(uuid.NewString())), tm.start(marked("yes")))
+		"invented markers": func(tm *team) outcome {
+			return outcome{others: append(tm.SeedSandboxes(2, marked(uuid.NewString())), tm.start(marked("yes")))}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tm := newTeam(t, simulator.Config{}, 0)
-			exempt, others := start(tm)
+			want := start(tm)
 			tm.enforce(usgsOnly)
-			for _, id := range exempt {
+			for _, id := range want.exempt {
 				tftest.Equal(t, "Terraform's own is open", tm.isOpen(id), true)
 			}
-			for _, id := range others {
+			for _, id := range want.others {
 				tftest.Equal(t, "another is open", tm.isOpen(id), false)
 			}
 		})

@@ -39,7 +39,7 @@ func (v *visit) checkClock(ctx context.Context) {
 // or the request was slow, that can move the end later, so shorten reads the new end and corrects it.
 func (v *visit) shorten(ctx context.Context) error {
 	// An interrupt must not leave a later end uncorrected.
-	ctx, cancel := e2b.WithGrace(ctx)
+	ctx, cancel := e2b.WithGracePeriod(ctx)
 	defer cancel()
 	oldEnd, timeout := v.sandbox.EndAt, time.Duration(v.verdict.TimeoutSeconds)*time.Second
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 func (tm *team) timeLeft(id string) time.Duration { return tm.sandbox(id).EndAt.Sub(tm.Now()) }

@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 func TestSandboxesListsEveryPageAndMatchesExactly(t *testing.T) {
@@ -52,7 +53,7 @@ func TestSingleReadsAndTheTemplateList(t *testing.T) {
 		for i := range 101 {
 			w.Sim.SeedTemplate(simulator.TemplateSeed{Name: fmt.Sprint("t", i)})
 		}
-		w.Config(template(debian+"tags = [\"v1\"]\ncpu_count = 4") + sandbox("desired_state = \"paused\"\nmetadata = { a = \"b\" }\n"+network(`allow_out = ["a.com"]`)) + `
+		w.Config(fixture.Template(fixture.Debian+"tags = [\"v1\"]\ncpu_count = 4") + fixture.Sandbox("desired_state = \"paused\"\nmetadata = { a = \"b\" }\n"+fixture.NetworkBlock(`allow_out = ["a.com"]`)) + `
 data "e2b_sandbox" "box" { id = e2b_sandbox.box.id }
 data "e2b_templates" "all" { depends_on = [e2b_template.app] }
 data "e2b_template" "by_id" { id = e2b_template.app.id }
@@ -68,11 +69,11 @@ data "e2b_template" "by_tag" {
 			"e2b_templates.all templates 0 name":     "app",
 			"e2b_templates.all templates 0 build_id": "null",
 			"e2b_templates.all templates 101 name":   "t0",
-			"e2b_templates.all templates 1 build_id": launched(w, "t100").ID,
+			"e2b_templates.all templates 1 build_id": fixture.LaunchedBuild(w, "t100").ID,
 			"e2b_template.by_id name":                "app",
 			"e2b_template.by_id reference":           "null",
-			"e2b_template.by_id tags":                fmt.Sprintf(`{"v1":%q}`, w.Attr(app, "build_id")),
-			"e2b_template.by_tag reference":          w.Attr(app, "reference"),
+			"e2b_template.by_id tags":                fmt.Sprintf(`{"v1":%q}`, w.Attr(fixture.App, "build_id")),
+			"e2b_template.by_tag reference":          w.Attr(fixture.App, "reference"),
 			"e2b_template.by_tag cpu_count":          "4",
 		} {
 			parts := strings.Fields(path)
@@ -82,20 +83,20 @@ data "e2b_template" "by_tag" {
 }
 
 func TestBadLookups(t *testing.T) {
-	refuses(t, map[string]badInput{
-		"absent sandbox":  bad(`data "e2b_sandbox" "x" { id = "iabsent" }`, "doesn't exist"),
-		"absent template": bad(`data "e2b_template" "x" { name = "absent" }`, "not found"),
-		"no name or ID":   bad(`data "e2b_template" "x" {}`, "name"),
-		"name with a tag": bad(`data "e2b_template" "x" { name = "a:v1" }`, `tag = "v1"`),
-		"filter by build": bad(`data "e2b_sandboxes" "x" { template = "a:v1" }`, "id or name alone"),
-		"date only":       bad(`data "e2b_sandboxes" "x" { started_after = "2026-12-01" }`, "RFC 3339"),
+	fixture.CheckRefusals(t, map[string]fixture.BadInput{
+		"absent sandbox":  fixture.Bad(`data "e2b_sandbox" "x" { id = "iabsent" }`, "doesn't exist"),
+		"absent template": fixture.Bad(`data "e2b_template" "x" { name = "absent" }`, "not found"),
+		"no name or ID":   fixture.Bad(`data "e2b_template" "x" {}`, "name"),
+		"name with a tag": fixture.Bad(`data "e2b_template" "x" { name = "a:v1" }`, `tag = "v1"`),
+		"filter by build": fixture.Bad(`data "e2b_sandboxes" "x" { template = "a:v1" }`, "id or name alone"),
+		"date only":       fixture.Bad(`data "e2b_sandboxes" "x" { started_after = "2026-12-01" }`, "RFC 3339"),
 	})
 }
 
 func TestATemplateReadsAsWhatItLaunchesWhileAnotherBuildWaits(t *testing.T) {
-	w := onCloud(t).Config(`data "e2b_template" "app" { name = "app" }`)
+	w := fixture.OnCloud(t).Config(`data "e2b_template" "app" { name = "app" }`)
 	ready := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
-	meddle(w, "POST", "/v3/templates", `{"name": "app"}`)
+	fixture.CallAsTeammate(w, "POST", "/v3/templates", `{"name": "app"}`)
 	w.Apply()
 	tftest.Equal(t, "build", w.Attr("data.e2b_template.app", "build_id"), ready.ID)
 }

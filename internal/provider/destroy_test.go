@@ -4,13 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 func TestWhatFailsAnApplyDoesNotBlockADestroy(t *testing.T) {
 	config := func(arguments string) string {
-		return template(`dockerfile = "src/Dockerfile"`+"\n"+arguments) + boxOfApp
+		return fixture.Template(`dockerfile = "src/Dockerfile"`+"\n"+arguments) + fixture.BoxOfApp
 	}
 	for name, test := range map[string]struct {
 		spoil   func(*tftest.Workspace)
@@ -26,7 +27,7 @@ func TestWhatFailsAnApplyDoesNotBlockADestroy(t *testing.T) {
 			w.Remove("src/dist")
 			w.Config(strings.Replace(config(""), `name = "app"`, `name = "renamed"`, 1))
 		}, "Source not found"},
-		"source removed and resized": {func(w *tftest.Workspace) { w.Config(template("cpu_count = 4") + boxOfApp) }, "Missing source"},
+		"source removed and resized": {func(w *tftest.Workspace) { w.Config(fixture.Template("cpu_count = 4") + fixture.BoxOfApp) }, "Missing source"},
 		"new resources that cannot be made": {func(w *tftest.Workspace) {
 			w.Config(config("") + `
 resource "e2b_volume" "data" { name = "data" }
@@ -38,11 +39,11 @@ resource "e2b_api_key" "ci" { name = "ci" }`)
 			w.Write("src/Dockerfile", "FROM debian:12\nCOPY dist/server /server")
 			w.Write("src/dist/server", "1")
 			w.Config(config("")).TryApply().Succeeds()
-			id := theSandbox(w).ID
+			id := fixture.TheSandbox(w).ID
 
 			test.spoil(w)
 			w.TryApply().Fails(test.failure)
-			tftest.Equal(t, "sandbox", theSandbox(w).ID, id)
+			tftest.Equal(t, "sandbox", fixture.TheSandbox(w).ID, id)
 			w.Run("destroy", "-auto-approve", "-no-color").Succeeds()
 			tftest.Equal(t, "things left", len(w.Sim.Templates())+len(w.Sim.Sandboxes()), 0)
 		})
@@ -50,8 +51,8 @@ resource "e2b_api_key" "ci" { name = "ci" }`)
 }
 
 func TestAFailingListDoesNotBlockTheDestroyOfTeamSettings(t *testing.T) {
-	w := onCloud(t)
-	w.Config(sandbox("") + teamSettings(sandboxPolicy("all", "audit", usgsOnly))).TryApply().Succeeds()
+	w := fixture.OnCloud(t)
+	w.Config(fixture.Sandbox("") + fixture.TeamSettings(fixture.SandboxPolicy("all", "audit", fixture.UsgsOnly))).TryApply().Succeeds()
 	isList := func(r simulator.Request) bool { return r.Route == simulator.RouteListSandboxes }
 	w.Sim.Inject(simulator.Fault{Match: isList, Times: simulator.Always, Reply: &simulator.Reply{Status: 200, Body: "{}"}})
 	w.TryPlan().Fails("Cannot read e2b_team_settings")

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 func listBlock(kind, name, arguments string) string {
@@ -21,8 +22,8 @@ func query(w *tftest.Workspace, blocks string, args ...string) tftest.Result {
 
 // seedTeam gives the team one of each awkward thing, and returns import blocks for them.
 func seedTeam(w *tftest.Workspace) (imports string) {
-	meddle(w, "POST", "/volumes", `{"name": "data"}`)
-	meddle(w, "POST", "/v3/templates", `{"name": "never-built"}`)
+	fixture.CallAsTeammate(w, "POST", "/volumes", `{"name": "data"}`)
+	fixture.CallAsTeammate(w, "POST", "/v3/templates", `{"name": "never-built"}`)
 	for _, seed := range []simulator.TemplateSeed{
 		{Name: "app", Tags: []string{"default", "v1"}, CPUCount: 4, Public: true}, {Name: "tagged", Tags: []string{"rc1"}}, {},
 	} {
@@ -50,7 +51,7 @@ func seedTeam(w *tftest.Workspace) (imports string) {
 }
 
 func importBlockWithProvider(address, id string) string {
-	return strings.Replace(importBlock(address, id), "}", "  provider = e2b\n}", 1)
+	return strings.Replace(fixture.ImportBlock(address, id), "}", "  provider = e2b\n}", 1)
 }
 
 // adoptsUntouched applies the generated configuration, which must only import.
@@ -89,7 +90,7 @@ func TestAPlanGeneratesConfiguration(t *testing.T) {
 
 func TestAdoptingWarnsBeforeHeaderRulesAreLost(t *testing.T) {
 	tftest.NeedsTerraform(t, "1.14", "query")
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	w.Sim.SeedSandboxes(1, simulator.SandboxSeed{Paused: true, Network: &simulator.Network{Egress: simulator.Egress{
 		AllowOut: []string{"github.com"}, DenyOut: []string{"0.0.0.0/0"},
 		Rules: map[string][]simulator.Rule{"github.com": {{Transform: &simulator.Transform{Headers: map[string]string{"Authorization": "Bearer hunter2"}}}}},
@@ -106,23 +107,23 @@ func TestAdoptingWarnsBeforeHeaderRulesAreLost(t *testing.T) {
 
 	w.Write("generated.tf", generated)
 	w.Apply().Does("update e2b_sandbox.all_0")
-	reaches(w, "github.com")
-	tftest.Equal(t, "state", theSandbox(w).State, simulator.Paused)
+	fixture.CheckReaches(w, "github.com")
+	tftest.Equal(t, "state", fixture.TheSandbox(w).State, simulator.Paused)
 }
 
 func TestAQueryAdoptsAnUnfinishedTemplate(t *testing.T) {
 	tftest.NeedsTerraform(t, "1.14", "query")
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app", Tags: []string{"tf-creating", "default"}})
-	meddle(w, "POST", "/v3/templates", `{"name": "never-built", "tags": ["tf-creating"]}`)
+	fixture.CallAsTeammate(w, "POST", "/v3/templates", `{"name": "never-built", "tags": ["tf-creating"]}`)
 	query(w, listBlock("e2b_template", "all", ""), "-generate-config-out=generated.tf").Succeeds()
 	w.Apply()
-	builds(w, 0)
+	fixture.CheckBuildCount(w, 0)
 }
 
 func TestListFiltersAndLimits(t *testing.T) {
 	tftest.NeedsTerraform(t, "1.14", "query")
-	w := onSelfHosted(t)
+	w := fixture.OnSelfHosted(t)
 	seedTeam(w)
 	w.Sim.SeedSandboxes(120, simulator.SandboxSeed{Metadata: map[string]string{"fleet": "a&b"}})
 	var blocks string
@@ -155,7 +156,7 @@ func TestListFiltersAndLimits(t *testing.T) {
 
 func TestAListLeavesOutWhatEndsMeanwhile(t *testing.T) {
 	tftest.NeedsTerraform(t, "1.14", "query")
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	ids := w.Sim.SeedSandboxes(2, simulator.SandboxSeed{})
 	w.Sim.Inject(simulator.Fault{Route: simulator.RouteListSandboxes, After: func(simulator.Request) { w.Sim.Call("DELETE", "/sandboxes/"+ids[0], "") }})
 	query(w, listBlock("e2b_sandbox", "all", "include_resource = true")).Succeeds().Says(ids[1]).Omits(ids[0])

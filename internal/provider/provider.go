@@ -11,6 +11,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/account"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/functions"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/sandboxes"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/team"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/templates"
 )
 
 var (
@@ -33,54 +40,54 @@ func (p *e2bProvider) Metadata(_ context.Context, _ provider.MetadataRequest, re
 }
 
 func (*e2bProvider) Resources(context.Context) []func() resource.Resource {
-	return eachAs([]func() resource.Resource{
-		newAPIKeyResource,
-		newSandboxResource,
-		newSecretResource,
-		newSnapshotResource,
-		newTeamSettingsResource,
-		newTemplateResource,
-		newTemplateTagResource,
-		newVolumeResource,
-		newWebhookResource,
-	}, withTeamGuard)
+	return core.ConvertAll([]func() resource.Resource{
+		account.NewAPIKeyResource,
+		sandboxes.NewResource,
+		account.NewSecretResource,
+		sandboxes.NewSnapshotResource,
+		team.NewSettingsResource,
+		templates.NewResource,
+		templates.NewTagResource,
+		account.NewVolumeResource,
+		account.NewWebhookResource,
+	}, core.WithTeamGuard)
 }
 
 func (*e2bProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
-		newSandboxDataSource,
-		newSandboxEventsDataSource,
-		newSandboxLogsDataSource,
-		newSandboxMetricsDataSource,
-		newSandboxesDataSource,
-		newSnapshotsDataSource,
-		newTeamMetricsDataSource,
-		newTemplateDataSource,
-		newTemplatesDataSource,
-		newVolumesDataSource,
+		sandboxes.NewDataSource,
+		sandboxes.NewEventsDataSource,
+		sandboxes.NewLogsDataSource,
+		sandboxes.NewMetricsDataSource,
+		sandboxes.NewSandboxesDataSource,
+		sandboxes.NewSnapshotsDataSource,
+		team.NewMetricsDataSource,
+		templates.NewDataSource,
+		templates.NewTemplatesDataSource,
+		account.NewVolumesDataSource,
 	}
 }
 
 func (*e2bProvider) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
-	return []func() ephemeral.EphemeralResource{newEphemeralSandbox}
+	return []func() ephemeral.EphemeralResource{sandboxes.NewEphemeralResource}
 }
 
 func (*e2bProvider) ListResources(context.Context) []func() list.ListResource {
-	return []func() list.ListResource{newSandboxList, newTemplateList}
+	return []func() list.ListResource{sandboxes.NewList, templates.NewList}
 }
 
 func (*e2bProvider) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{newExecAction, newPauseAction, newResumeAction}
+	return []func() action.Action{sandboxes.NewExecAction, sandboxes.NewPauseAction, sandboxes.NewResumeAction}
 }
 
 func (*e2bProvider) Functions(context.Context) []func() function.Function {
 	return []func() function.Function{
-		newDecodeE2BTOMLFunction,
-		newHourlyCostFunction,
-		newSandboxURLFunction,
-		newWaitForFileFunction,
-		newWaitForPortFunction,
-		newWaitForProcessFunction,
-		newWaitForURLFunction,
+		functions.NewDecodeE2BTOML,
+		functions.NewHourlyCost,
+		functions.NewSandboxURL,
+		functions.NewWaitForFile,
+		functions.NewWaitForPort,
+		functions.NewWaitForProcess,
+		functions.NewWaitForURL,
 	}
 }

@@ -17,17 +17,18 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
 // Configure makes no call. While the block has unknown values, as when the same
 // apply installs E2B, it hands out no client, and new resources plan without one.
 func (p *e2bProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	var model providerModel
-	if failed(&resp.Diagnostics, req.Config.Get(ctx, &model)) || !req.Config.Raw.IsFullyKnown() {
+	if core.AppendFailed(&resp.Diagnostics, req.Config.Get(ctx, &model)) || !req.Config.Raw.IsFullyKnown() {
 		return
 	}
 	config, diags := model.clientConfig()
-	if failed(&resp.Diagnostics, diags) {
+	if core.AppendFailed(&resp.Diagnostics, diags) {
 		return
 	}
 	config.UserAgent = fmt.Sprintf("terraform-provider-e2b/%s Terraform/%s", p.version, req.TerraformVersion)
@@ -38,7 +39,7 @@ func (p *e2bProvider) Configure(ctx context.Context, req provider.ConfigureReque
 			fmt.Sprintf("ca_cert_pem: %v. Pass the certificate's text, not its path: ca_cert_pem = file(\"ca.pem\").", err))
 		return
 	}
-	shared := newConnection(api)
+	shared := core.NewConnection(api)
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = shared, shared, shared
 	resp.ActionData, resp.ListResourceData = shared, shared
 }
@@ -69,8 +70,8 @@ func (m providerModel) clientConfig() (e2b.Config, diag.Diagnostics) {
 		AdminToken: setting("admin_token", m.AdminToken, cleanHeaderValue, "E2B_ADMIN_TOKEN"),
 		TeamID:     setting("team_id", m.TeamID, cleanHeaderValue, "E2B_PROJECT_ID", "E2B_TEAM_ID"),
 		CACertPEM:  strings.TrimSpace(m.CACertPEM.ValueString()),
-		Headers:    cleanHeaders(stringMapOf(m.Headers), &diags),
-		MaxRetries: int(int64Or(m.MaxRetries, e2b.DefaultMaxRetries)),
+		Headers:    cleanHeaders(core.StringMapOf(m.Headers), &diags),
+		MaxRetries: int(core.Int64Or(m.MaxRetries, e2b.DefaultMaxRetries)),
 	}
 	if diags.HasError() {
 		return config, diags

@@ -8,19 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
-
-// everyKindOfCall uses the API, the upload store and the in-sandbox agent.
-var everyKindOfCall = template(debian+`
-  verify = ["true"]
-  step {
-    content     = "hello"
-    destination = "/opt/hello"
-  }`) + boxOfApp
-
-func providerBlock(arguments string) string { return "provider \"e2b\" {\n" + arguments + "\n}\n" }
 
 func closedURL() string {
 	server := httptest.NewServer(http.NotFoundHandler())
@@ -29,7 +20,7 @@ func closedURL() string {
 }
 
 func TestCredentialErrorsNameTheCause(t *testing.T) {
-	w := onCloud(t).Config(template(debian))
+	w := fixture.OnCloud(t).Config(fixture.Template(fixture.Debian))
 
 	w.Env["E2B_API_KEY"] = "e2b_" + strings.Repeat("0", 40)
 	w.TryPlan().Fails("401", "Invalid API key", "api_key").Omits(w.Env["E2B_API_KEY"])
@@ -44,69 +35,69 @@ func TestCredentialErrorsNameTheCause(t *testing.T) {
 
 func TestAnUnreachableURLIsNamed(t *testing.T) {
 	url := closedURL()
-	w := onCloud(t).Config(providerBlock(fmt.Sprintf("api_url = %q\nmax_retries = 1", url)) + sandbox(""))
+	w := fixture.OnCloud(t).Config(fixture.ProviderBlock(fmt.Sprintf("api_url = %q\nmax_retries = 1", url)) + fixture.Sandbox(""))
 	w.TryApply().Fails("no reply from "+url, "refused", "api_url")
 	tftest.Equal(t, "state", w.Addresses(), nil)
 }
 
 func TestBadProviderSettings(t *testing.T) {
-	with := func(arguments string) string { return providerBlock(arguments) + sandbox("") }
-	refuses(t, map[string]badInput{
-		"URL without a scheme": bad(with(`api_url = "localhost:3000"`), "Invalid api_url", "https://"),
-		"URL with a password":  bad(with(`api_url = "http://a:b@127.0.0.1:1"`), "user name or password"),
-		"domain with a path":   bad(with(`domain = "127.0.0.1/api"`), "bare domain"),
-		"path for a CA":        bad(with(`ca_cert_pem = "ca.pem"`), "no PEM certificate", "file("),
-		"line break in a key":  bad(with(`api_key = "e2b_a\nb"`), "line break"),
-		"bad header name":      bad(with(`headers = { "a b" = "c" }`), "not a header name"),
-		"negative retries":     bad(with(`max_retries = -1`), "max_retries"),
+	with := func(arguments string) string { return fixture.ProviderBlock(arguments) + fixture.Sandbox("") }
+	fixture.CheckRefusals(t, map[string]fixture.BadInput{
+		"URL without a scheme": fixture.Bad(with(`api_url = "localhost:3000"`), "Invalid api_url", "https://"),
+		"URL with a password":  fixture.Bad(with(`api_url = "http://a:b@127.0.0.1:1"`), "user name or password"),
+		"domain with a path":   fixture.Bad(with(`domain = "127.0.0.1/api"`), "bare domain"),
+		"path for a CA":        fixture.Bad(with(`ca_cert_pem = "ca.pem"`), "no PEM certificate", "file("),
+		"line break in a key":  fixture.Bad(with(`api_key = "e2b_a\nb"`), "line break"),
+		"bad header name":      fixture.Bad(with(`headers = { "a b" = "c" }`), "not a header name"),
+		"negative retries":     fixture.Bad(with(`max_retries = -1`), "max_retries"),
 	})
 }
 
 func TestTheBlockBeatsTheEnvironmentAndIsForgiving(t *testing.T) {
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	w.Env["E2B_API_URL"], w.Env["E2B_SANDBOX_URL"], w.Env["E2B_API_KEY"] = closedURL(), closedURL(), simulator.OtherTeamAPIKey
-	w.Config(providerBlock(fmt.Sprintf("api_url = \"%s/\"\napi_key = \" %s\\n\"", w.URL, simulator.APIKey)) + sandbox(`files = { "/a" = "" }`)).Apply()
-	theSandbox(w)
+	w.Config(fixture.ProviderBlock(fmt.Sprintf("api_url = \"%s/\"\napi_key = \" %s\\n\"", w.URL, simulator.APIKey)) + fixture.Sandbox(`files = { "/a" = "" }`)).Apply()
+	fixture.TheSandbox(w)
 	if agent := w.Sim.Requests()[0].Header.Get("User-Agent"); !strings.HasPrefix(agent, "terraform-provider-e2b/") {
 		t.Errorf("User-Agent is %q", agent)
 	}
 }
 
 func TestNullAndEmptyProviderSettingsFallBack(t *testing.T) {
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	for _, empty := range []struct{ text, headers string }{{"null", "null"}, {`""`, "{}"}} {
 		arguments := "max_retries = null\nheaders = " + empty.headers
 		for _, name := range []string{"api_key", "api_url", "domain", "sandbox_url", "team_id", "admin_token", "ca_cert_pem"} {
 			arguments += "\n" + name + " = " + empty.text
 		}
-		w.Config(providerBlock(arguments) + everyKindOfCall).Apply()
+		w.Config(fixture.ProviderBlock(arguments) + fixture.EveryKindOfCall).Apply()
 	}
-	builds(w, 1)
+	fixture.CheckBuildCount(w, 1)
 }
 
 func TestOnlyTheAPIURLIsSet(t *testing.T) {
-	w := onSelfHosted(t)
+	w := fixture.OnSelfHosted(t)
 	delete(w.Env, "E2B_SANDBOX_URL")
-	w.Config(everyKindOfCall).Apply()
+	w.Config(fixture.EveryKindOfCall).Apply()
 	tftest.Equal(t, "commands sent", len(w.Sim.Requests(simulator.RouteEnvdStart)), 1)
-	tftest.Equal(t, "domain", w.Attr(box, "domain"), "null")
+	tftest.Equal(t, "domain", w.Attr(fixture.Box, "domain"), "null")
 }
 
 func TestAnAdminTokenStandsInForAKey(t *testing.T) {
-	w := onSelfHosted(t).Config(sandbox(""))
+	w := fixture.OnSelfHosted(t).Config(fixture.Sandbox(""))
 	delete(w.Env, "E2B_API_KEY")
 	w.Env["E2B_ADMIN_TOKEN"] = simulator.AdminToken
 	w.TryPlan().Fails("set team_id too")
 	w.Env["E2B_TEAM_ID"] = simulator.TeamID
 	w.Apply()
-	theSandbox(w)
+	fixture.TheSandbox(w)
 }
 
 func TestAKeyInTheEnvironmentBesideATeamInTheBlock(t *testing.T) {
 	operator := fmt.Sprintf("admin_token = %q\nteam_id = %q\n", simulator.AdminToken, simulator.TeamID)
-	w := onSelfHosted(t).Config(providerBlock(operator) + sandbox(""))
+	w := fixture.OnSelfHosted(t).Config(fixture.ProviderBlock(operator) + fixture.Sandbox(""))
 	w.Plan().Says("E2B_API_KEY picks the team")
-	w.Config(providerBlock(operator+fmt.Sprintf("api_key = %q", simulator.APIKey)) + sandbox(""))
+	w.Config(fixture.ProviderBlock(operator+fmt.Sprintf("api_key = %q", simulator.APIKey)) + fixture.Sandbox(""))
 	tftest.Equal(t, "warnings", w.Plan().Warnings, nil)
 }
 
@@ -118,10 +109,10 @@ func TestSelfHostedBehindAGateway(t *testing.T) {
 	defer gateway.Close()
 	w := tftest.On(t, sim, gateway.URL+"/e2b")
 
-	w.Config(sandbox("")).TryApply().Fails("certificate", "ca_cert_pem")
+	w.Config(fixture.Sandbox("")).TryApply().Fails("certificate", "ca_cert_pem")
 
 	w.Write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gateway.Certificate().Raw})))
-	w.Config(providerBlock(`ca_cert_pem = file("ca.pem")`+"\n"+`headers = { X-Gateway = "let-me-in" }`) + everyKindOfCall).Apply()
+	w.Config(fixture.ProviderBlock(`ca_cert_pem = file("ca.pem")`+"\n"+`headers = { X-Gateway = "let-me-in" }`) + fixture.EveryKindOfCall).Apply()
 	for _, request := range sim.Requests() {
 		toAPI := request.Route != simulator.RouteUpload && request.Route != simulator.RouteEnvdStart && request.Route != simulator.RouteEnvdHealth
 		for _, header := range []string{"X-Gateway", "X-API-Key"} {
@@ -132,14 +123,14 @@ func TestSelfHostedBehindAGateway(t *testing.T) {
 }
 
 func TestSettingsUnknownOnTheFirstPlan(t *testing.T) {
-	w := onSelfHosted(t)
+	w := fixture.OnSelfHosted(t)
 	w.Env["E2B_API_URL"] = closedURL()
 	delete(w.Env, "E2B_API_KEY")
 	config := func(generation int) string {
-		return afterApply(fmt.Sprintf("{ url = %q, key = %q, generation = %d }", w.URL, simulator.APIKey, generation)) +
-			providerBlock("api_url = terraform_data.late.output.url\napi_key = terraform_data.late.output.key") + everyKindOfCall
+		return fixture.UnknownUntilApply(fmt.Sprintf("{ url = %q, key = %q, generation = %d }", w.URL, simulator.APIKey, generation)) +
+			fixture.ProviderBlock("api_url = terraform_data.late.output.url\napi_key = terraform_data.late.output.key") + fixture.EveryKindOfCall
 	}
-	w.Config(config(1)).Plan().Does("create terraform_data.late", "create "+app, "create "+box)
+	w.Config(config(1)).Plan().Does("create terraform_data.late", "create "+fixture.App, "create "+fixture.Box)
 	tftest.Equal(t, "requests during the plan", len(w.Sim.Requests()), 0)
 	w.Apply()
 
@@ -150,7 +141,7 @@ func TestSettingsUnknownOnTheFirstPlan(t *testing.T) {
 func TestOnlyATrueNotFoundDropsState(t *testing.T) {
 	t.Parallel()
 	sim := simulator.New(simulator.Config{Generation: simulator.SelfHosted})
-	w := tftest.On(t, sim, tftest.Listen(t, sim)).Config(providerBlock("max_retries = 0") + template(debian) + sandbox(""))
+	w := tftest.On(t, sim, tftest.Listen(t, sim)).Config(fixture.ProviderBlock("max_retries = 0") + fixture.Template(fixture.Debian) + fixture.Sandbox(""))
 	w.Apply()
 	html := http.Header{"Content-Type": {"text/html"}}
 	for name, reply := range map[string]*simulator.Reply{
@@ -165,7 +156,7 @@ func TestOnlyATrueNotFoundDropsState(t *testing.T) {
 		fault := w.Sim.Inject(simulator.Fault{Reply: reply, Times: simulator.Always})
 		w.TryApply().Fails(name)
 		w.TryApply("-destroy", "-refresh=false").Fails(name)
-		tftest.Equal(t, "state after "+name, w.Addresses(), []string{box, app})
+		tftest.Equal(t, "state after "+name, w.Addresses(), []string{fixture.Box, fixture.App})
 		fault.Remove()
 	}
 	w.Env["E2B_API_URL"] = w.URL + "/wrong"
@@ -173,7 +164,7 @@ func TestOnlyATrueNotFoundDropsState(t *testing.T) {
 	w.Env["E2B_API_URL"] = w.URL
 	w.Settled()
 
-	meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
-	meddle(w, "DELETE", "/templates/app", "")
-	w.Apply().Does("create "+app, "create "+box)
+	fixture.CallAsTeammate(w, "DELETE", "/sandboxes/"+w.Attr(fixture.Box, "id"), "")
+	fixture.CallAsTeammate(w, "DELETE", "/templates/app", "")
+	w.Apply().Does("create "+fixture.App, "create "+fixture.Box)
 }

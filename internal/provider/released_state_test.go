@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 var providerRegistry = regexp.MustCompile(`registry\.\w+\.\w+/e2b-tf`)
@@ -21,7 +22,7 @@ func TestStateOfEachReleaseGivesAnEmptyPlan(t *testing.T) {
 	}
 	for _, release := range releases {
 		t.Run(filepath.Base(release), func(t *testing.T) {
-			w := onCloud(t)
+			w := fixture.OnCloud(t)
 			w.Env["E2B_ADMIN_TOKEN"], w.Env["E2B_TEAM_ID"] = simulator.AdminToken, simulator.TeamID
 			w.CopyIn(release)
 			released := w.Read("state.json")
@@ -37,7 +38,7 @@ func TestStateOfEachReleaseGivesAnEmptyPlan(t *testing.T) {
 
 			w.Plan("-refresh=false").Does()
 			w.Settled()
-			tftest.Equal(t, "build of the released content tag", launched(w, "app:tf-"+w.Attr(app, "content_hash")[:24]).ID, w.Attr(app, "build_id"))
+			tftest.Equal(t, "build of the released content tag", fixture.LaunchedBuild(w, "app:tf-"+w.Attr(fixture.App, "content_hash")[:24]).ID, w.Attr(fixture.App, "build_id"))
 		})
 	}
 }

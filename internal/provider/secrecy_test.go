@@ -8,8 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 const withSecrets = `
@@ -52,7 +53,7 @@ resource "e2b_sandbox" "box" {
 }`
 
 func TestNoCredentialReachesStatePlansLogsOrErrors(t *testing.T) {
-	w := onCloud(t).Config(withSecrets)
+	w := fixture.OnCloud(t).Config(withSecrets)
 	secrets := []string{simulator.APIKey, simulator.AdminToken, "hush-gateway", "hush-registry", "hush-env", "hush-proxy", simulator.UploadSignature}
 	delete(w.Env, "E2B_API_KEY")
 	w.Env["TF_VAR_secret"] = fmt.Sprintf("{ key = %q, admin = %q, gateway = %q, registry = %q, env = %q, proxy = %q }",
@@ -70,7 +71,7 @@ func TestNoCredentialReachesStatePlansLogsOrErrors(t *testing.T) {
 		w.Sim.Inject(fault)
 		w.TryApply().Fails().Omits(secrets...)
 	}
-	w.Plan("-out=saved.tfplan", "-replace="+app).Omits(secrets...)
+	w.Plan("-out=saved.tfplan", "-replace="+fixture.App).Omits(secrets...)
 	w.Apply().Omits(secrets...)
 
 	written := map[string]string{"state": w.Read(tftest.StateFile), "log": w.Read("trace.log"), "plan": unzipped(t, w.Path("saved.tfplan"))}
@@ -86,7 +87,7 @@ func TestNoCredentialReachesStatePlansLogsOrErrors(t *testing.T) {
 			t.Errorf("the log lacks %q", expected)
 		}
 	}
-	tftest.Equal(t, "the secret that E2B got", theSandbox(w).EnvVars["TOKEN"], "hush-env")
+	tftest.Equal(t, "the secret that E2B got", fixture.TheSandbox(w).EnvVars["TOKEN"], "hush-env")
 }
 
 func unzipped(t *testing.T, name string) string {
@@ -140,20 +141,20 @@ func TestAnErrorThatQuotesOurRequestShowsNoSecret(t *testing.T) {
 		route          simulator.Route
 		reply          *simulator.Reply
 	}{
-		"JSON": {secret, secretOf("var.secret", 1, ""), simulator.RouteCreateSecret, simulator.ErrorReply(400, "refused: "+body)},
+		"JSON": {secret, fixture.SecretOf("var.secret", 1, ""), simulator.RouteCreateSecret, simulator.ErrorReply(400, "refused: "+body)},
 		"JSON quoted twice, across the excerpt's end": {
-			secret, secretOf("var.secret", 1, ""), simulator.RouteCreateSecret,
+			secret, fixture.SecretOf("var.secret", 1, ""), simulator.RouteCreateSecret,
 			&simulator.Reply{Status: 400, Body: fmt.Sprintf("refused: %s %q", strings.Repeat("x", 170), body)},
 		},
-		"short": {"hush&", secretOf("var.secret", 1, ""), simulator.RouteCreateSecret, simulator.ErrorReply(400, `refused: {"value":"hush\u0026"}`)},
+		"short": {"hush&", fixture.SecretOf("var.secret", 1, ""), simulator.RouteCreateSecret, simulator.ErrorReply(400, `refused: {"value":"hush\u0026"}`)},
 		"token without its scheme": {
-			"hush-4711", `provider "e2b" { headers = { Authorization = "Bearer ${var.secret}" } }` + "\n" + secretOf(`"value"`, 1, ""),
+			"hush-4711", `provider "e2b" { headers = { Authorization = "Bearer ${var.secret}" } }` + "\n" + fixture.SecretOf(`"value"`, 1, ""),
 			simulator.RouteCreateSecret, &simulator.Reply{Status: 401, Body: "refused: hush-4711 has expired"},
 		},
 		"webhook URL": {"hush-4711", hook, simulator.RouteCreateWebhook, simulator.ErrorReply(400, "refused: cannot reach https://hooks.test/hush-4711")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := withSecretVariable(onCloud(t), c.secret, c.config)
+			w := withSecretVariable(fixture.OnCloud(t), c.secret, c.config)
 			w.Sim.Inject(simulator.Fault{Route: c.route, Reply: c.reply})
 			w.TryApply().Fails("refused: ").Omits(hush)
 			logOmitsSecrets(w)
@@ -162,14 +163,14 @@ func TestAnErrorThatQuotesOurRequestShowsNoSecret(t *testing.T) {
 }
 
 func TestValidatorsDoNotQuoteCredentials(t *testing.T) {
-	w := withSecretVariable(onCloud(t), "hush-4711", `resource "e2b_webhook" "hook" {
+	w := withSecretVariable(fixture.OnCloud(t), "hush-4711", `resource "e2b_webhook" "hook" {
   name                        = "hook"
   url                         = "hooks.test/${var.secret}"
   events                      = ["sandbox.lifecycle.created"]
   signature_secret_wo         = "0123456789"
   signature_secret_wo_version = 1
 }
-`+sandbox(`env = { "TOKEN=${var.secret}" = "" }`+"\n"+network(`
+`+fixture.Sandbox(`env = { "TOKEN=${var.secret}" = "" }`+"\n"+fixture.NetworkBlock(`
 allow_out = ["https://${var.secret}@a.test", "https://b.test/${var.secret}", "c.test?key=${var.secret}"]
 egress_proxy { address = "socks5://${var.secret}" }`)))
 	w.TryPlan().Fails("Invalid webhook URL", "Invalid proxy address", "Invalid variable name", `Write "a.test"`, `Write "b.test"`, "c.test").Omits(hush)
@@ -178,11 +179,11 @@ egress_proxy { address = "socks5://${var.secret}" }`)))
 func TestAFailedBuildShowsNoBuildArgument(t *testing.T) {
 	const secret = `hush'$hush"&hush`
 	config := func(command, more string) string {
-		return template(fmt.Sprintf("dockerfile_content = %q\nbuild_args = { TOKEN = var.secret, PLAIN = \"x${var.secret}\" }\n%s",
+		return fixture.Template(fmt.Sprintf("dockerfile_content = %q\nbuild_args = { TOKEN = var.secret, PLAIN = \"x${var.secret}\" }\n%s",
 			"FROM debian:12\nARG TOKEN\nARG PLAIN\nWORKDIR /opt/$PLAIN\nRUN "+command, more))
 	}
 	// This generation quotes the command in its reason as well as in its log.
-	w := withSecretVariable(onSelfHosted(t), secret, config("compile", ""))
+	w := withSecretVariable(fixture.OnSelfHosted(t), secret, config("compile", ""))
 	w.Sim.Script(simulator.Script{Contains: "compile", Stderr: "denied for " + secret + "\n", ExitCode: 2})
 	w.Plan().Says("A build argument looks like a credential")
 	w.Run("plan", "-no-color").Succeeds().Says("build_steps").Omits(hush)

@@ -5,48 +5,33 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
-// declare gives the resource at an address, such as "e2b_volume.data", these arguments.
-func declare(address string, arguments ...string) string {
-	kind, name, _ := strings.Cut(address, ".")
-	return fmt.Sprintf("resource %q %q {\n%s\n}\n", kind, name, strings.Join(arguments, "\n"))
-}
-
-func forget(w *tftest.Workspace, addresses ...string) {
-	w.T.Helper()
-	w.Run(append([]string{"state", "rm"}, addresses...)...).Succeeds()
-}
-
-func asOperator(w *tftest.Workspace) *tftest.Workspace {
-	w.Env["E2B_ADMIN_TOKEN"], w.Env["E2B_TEAM_ID"] = simulator.AdminToken, simulator.TeamID
-	return w
-}
-
-var smallResourceAddresses = []string{ciKey, tokenSecret, snap, prodTag, dataVolume, auditHook}
+var smallResourceAddresses = []string{fixture.CiKey, fixture.TokenSecret, fixture.Snap, fixture.ProdTag, fixture.DataVolume, fixture.AuditHook}
 
 // everyStoredKind seeds what a snapshot and a tag need, and declares one resource of each kind.
 func everyStoredKind(w *tftest.Workspace) string {
-	source := asOperator(w).Sim.SeedSandboxes(1, simulator.SandboxSeed{})[0]
+	source := fixture.AsOperator(w).Sim.SeedSandboxes(1, simulator.SandboxSeed{})[0]
 	build := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
-	return keyNamed("ci") + secretOf(`"one"`, 1, "") + snapshotOf(source, "snap") + tagOf("app", "prod", build.ID) +
-		volumeNamed("data") + webhookOf(`"one"`, 1, "")
+	return fixture.KeyNamed("ci") + fixture.SecretOf(`"one"`, 1, "") + fixture.SnapshotOf(source, "snap") + fixture.TagOf("app", "prod", build.ID) +
+		fixture.VolumeNamed("data") + fixture.WebhookOf(`"one"`, 1, "")
 }
 
 func TestSmallResourcesImportByIdentity(t *testing.T) {
 	tftest.NeedsTerraform(t, "1.12", "resource identity")
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	config := everyStoredKind(w)
 	w.Config(config).Apply()
 	ids := map[string]string{}
 	for _, address := range smallResourceAddresses {
 		ids[address] = w.Attr(address, "id")
-		config += identityBlock(address, ids[address])
+		config += fixture.IdentityBlock(address, ids[address])
 	}
-	forget(w, smallResourceAddresses...)
-	w.Config(config).Apply().Does("import "+ciKey, "update "+tokenSecret, "update "+snap, "update "+prodTag, "import "+dataVolume, "update "+auditHook)
+	fixture.Forget(w, smallResourceAddresses...)
+	w.Config(config).Apply().Does("import "+fixture.CiKey, "update "+fixture.TokenSecret, "update "+fixture.Snap, "update "+fixture.ProdTag, "import "+fixture.DataVolume, "update "+fixture.AuditHook)
 	for address, id := range ids {
 		tftest.Equal(t, "id of "+address, w.Attr(address, "id"), id)
 	}
@@ -70,34 +55,34 @@ func TestSmallResourcesLeaveStateOnlyWhenTrulyGone(t *testing.T) {
 		fault.Remove()
 	}
 
-	sim.Call("DELETE", "/api-keys/"+w.Attr(ciKey, "id"), "", "X-Admin-Token", simulator.AdminToken, "X-Team-ID", simulator.TeamID)
-	meddle(w, "DELETE", "/secrets/token", "")
-	meddle(w, "DELETE", "/templates/snap", "")
-	meddle(w, "DELETE", "/templates/tags", `{"name": "app", "tags": ["prod"]}`)
-	meddle(w, "DELETE", "/volumes/"+w.Attr(dataVolume, "id"), "")
-	meddle(w, "DELETE", "/events/webhooks/"+w.Attr(auditHook, "id"), "")
-	w.Plan().Does("create "+ciKey, "create "+tokenSecret, "create "+snap, "create "+prodTag, "create "+dataVolume, "create "+auditHook)
+	sim.Call("DELETE", "/api-keys/"+w.Attr(fixture.CiKey, "id"), "", "X-Admin-Token", simulator.AdminToken, "X-Team-ID", simulator.TeamID)
+	fixture.CallAsTeammate(w, "DELETE", "/secrets/token", "")
+	fixture.CallAsTeammate(w, "DELETE", "/templates/snap", "")
+	fixture.CallAsTeammate(w, "DELETE", "/templates/tags", `{"name": "app", "tags": ["prod"]}`)
+	fixture.CallAsTeammate(w, "DELETE", "/volumes/"+w.Attr(fixture.DataVolume, "id"), "")
+	fixture.CallAsTeammate(w, "DELETE", "/events/webhooks/"+w.Attr(fixture.AuditHook, "id"), "")
+	w.Plan().Does("create "+fixture.CiKey, "create "+fixture.TokenSecret, "create "+fixture.Snap, "create "+fixture.ProdTag, "create "+fixture.DataVolume, "create "+fixture.AuditHook)
 	w.TryApply("-destroy", "-refresh=false").Succeeds()
 }
 
 func TestSmallResourcesPlanWithUnknownValues(t *testing.T) {
-	w := asOperator(onCloud(t))
+	w := fixture.AsOperator(fixture.OnCloud(t))
 	source, build := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})[0], w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"})
 	late := func(name string) string { return name + " = terraform_data.late.output." + name }
-	config := afterApply(fmt.Sprintf(`{ api_url = %q, name = "late", metadata = { a = "b" }, value_wo = "v", sandbox_id = %q,
+	config := fixture.UnknownUntilApply(fmt.Sprintf(`{ api_url = %q, name = "late", metadata = { a = "b" }, value_wo = "v", sandbox_id = %q,
 		template = "app", tag = "prod", build_id = %q, url = "https://example.com", events = ["sandbox.lifecycle.killed"] }`, w.URL, source, build.ID)) +
-		declare(ciKey, late("name")) + declare(dataVolume, late("name")) + declare(snap, late("name"), late("sandbox_id")) +
-		declare(tokenSecret, late("name"), late("metadata"), late("value_wo"), "value_wo_version = 1") +
-		declare(prodTag, late("template"), late("tag"), late("build_id")) +
-		declare(auditHook, late("name"), late("url"), late("events"), `signature_secret_wo = "s"`, "signature_secret_wo_version = 1")
+		fixture.Declare(fixture.CiKey, late("name")) + fixture.Declare(fixture.DataVolume, late("name")) + fixture.Declare(fixture.Snap, late("name"), late("sandbox_id")) +
+		fixture.Declare(fixture.TokenSecret, late("name"), late("metadata"), late("value_wo"), "value_wo_version = 1") +
+		fixture.Declare(fixture.ProdTag, late("template"), late("tag"), late("build_id")) +
+		fixture.Declare(fixture.AuditHook, late("name"), late("url"), late("events"), `signature_secret_wo = "s"`, "signature_secret_wo_version = 1")
 	w.Config(config).Plan()
 	tftest.Equal(t, "requests during the plan", len(w.Sim.Requests()), 0)
-	w.Config(config + providerBlock(late("api_url"))).Apply()
-	tftest.Equal(t, "placeholder", w.Attr(tokenSecret, "placeholder"), "${e2b.secrets.late}")
+	w.Config(config + fixture.ProviderBlock(late("api_url"))).Apply()
+	tftest.Equal(t, "placeholder", w.Attr(fixture.TokenSecret, "placeholder"), "${e2b.secrets.late}")
 }
 
 func TestSmallResourcesSecretsReachNoStatePlanLogOrError(t *testing.T) {
-	w := asOperator(onCloud(t))
+	w := fixture.AsOperator(fixture.OnCloud(t))
 	hidden := []string{"hush-value", "hush-signature", simulator.VolumeToken, simulator.AdminToken}
 	w.Env["TF_VAR_value"], w.Env["TF_VAR_signature"] = hidden[0], hidden[1]
 	w.Env["TF_LOG"], w.Env["TF_LOG_PATH"] = "TRACE", w.Path("trace.log")
@@ -106,7 +91,7 @@ func TestSmallResourcesSecretsReachNoStatePlanLogOrError(t *testing.T) {
 		{simulator.RouteCreateSecret, simulator.RouteCreateWebhook}, {simulator.RouteUpdateSecret, simulator.RouteUpdateWebhook},
 	} {
 		w.Config(`variable "value" { ephemeral = true }` + "\n" + `variable "signature" { ephemeral = true }` + "\n" +
-			secretOf("var.value", version, "") + webhookOf("var.signature", version, "") + volumeNamed("data") + keyNamed("ci"))
+			fixture.SecretOf("var.value", version, "") + fixture.WebhookOf("var.signature", version, "") + fixture.VolumeNamed("data") + fixture.KeyNamed("ci"))
 		// These servers repeat what they were sent.
 		for i, route := range routes {
 			w.Sim.Inject(simulator.Fault{Route: route, Reply: simulator.ErrorReply(400, "bad: "+hidden[i])})
@@ -122,18 +107,18 @@ func TestSmallResourcesSecretsReachNoStatePlanLogOrError(t *testing.T) {
 			tftest.Equal(t, "the "+what+" holds "+secret, strings.Contains(text, secret), false)
 		}
 	}
-	tftest.Equal(t, "the log holds the new API key", strings.Contains(log, w.Attr(ciKey, "key")), false)
+	tftest.Equal(t, "the log holds the new API key", strings.Contains(log, w.Attr(fixture.CiKey, "key")), false)
 	tftest.Equal(t, "the log holds the calls", strings.Contains(log, "/events/webhooks"), true)
-	tftest.Equal(t, "what E2B got", []string{theSecret(w).Value, theWebhook(w).Secret}, hidden[:2])
+	tftest.Equal(t, "what E2B got", []string{fixture.TheSecret(w).Value, fixture.TheWebhook(w).Secret}, hidden[:2])
 }
 
 func TestAMissingFeatureIsSaidAtOnce(t *testing.T) {
 	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
 		w.Sim.SetFeatures(simulator.Features{NoSecrets: true, NoWebhooks: true, NoVolumes: true})
-		w.Config(secretOf(`"one"`, 1, "")).TryPlan().Fails("Secrets are not available", "switched off")
-		w.Config(webhookOf(`"one"`, 1, "")).TryPlan().Fails("/events/webhooks", "the feature")
+		w.Config(fixture.SecretOf(`"one"`, 1, "")).TryPlan().Fails("Secrets are not available", "switched off")
+		w.Config(fixture.WebhookOf(`"one"`, 1, "")).TryPlan().Fails("/events/webhooks", "the feature")
 		tftest.Equal(t, "requests", len(w.Sim.Requests()), 2)
-		w.Config(volumeNamed("data")).TryApply().Fails("volumes is not enabled", "switched off")
+		w.Config(fixture.VolumeNamed("data")).TryApply().Fails("volumes is not enabled", "switched off")
 		tftest.Equal(t, "tries", len(w.Sim.Requests(simulator.RouteCreateVolume)), 1)
 	})
 }
@@ -141,21 +126,23 @@ func TestAMissingFeatureIsSaidAtOnce(t *testing.T) {
 func TestBadStoredArguments(t *testing.T) {
 	const build = "aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa"
 	secretNamed := func(name string) string {
-		return strings.Replace(secretOf(`"v"`, 1, ""), `name = "token"`, "name = "+name, 1)
+		return strings.Replace(fixture.SecretOf(`"v"`, 1, ""), `name = "token"`, "name = "+name, 1)
 	}
-	hookWith := func(old, changed string) string { return strings.Replace(webhookOf(`"s"`, 1, ""), old, changed, 1) }
-	refuses(t, map[string]badInput{
-		"names": bad(secretNamed(`"My Token"`)+volumeNamed("a b")+snapshotOf("i-1", "snap:v2")+keyNamed(" "),
+	hookWith := func(old, changed string) string {
+		return strings.Replace(fixture.WebhookOf(`"s"`, 1, ""), old, changed, 1)
+	}
+	fixture.CheckRefusals(t, map[string]fixture.BadInput{
+		"names": fixture.Bad(secretNamed(`"My Token"`)+fixture.VolumeNamed("a b")+fixture.SnapshotOf("i-1", "snap:v2")+fixture.KeyNamed(" "),
 			`"my-token"`, "Invalid volume name", "without a team or a tag", "Invalid sandbox ID", "must not be empty"),
-		"a secret named like an ID": bad(secretNamed(`"sec_x"`), "keeps the prefix"),
-		"empty secrets":             bad(secretOf(`""`, 1, "")+webhookOf("null", 1, ""), "must not be empty", "signature_secret_wo"),
-		"a secret too large": bad(secretOf(`format("%070000d", 1)`, 1, `metadata = { for i in range(33) : i => "" }`),
+		"a secret named like an ID": fixture.Bad(secretNamed(`"sec_x"`), "keeps the prefix"),
+		"empty secrets":             fixture.Bad(fixture.SecretOf(`""`, 1, "")+fixture.WebhookOf("null", 1, ""), "must not be empty", "signature_secret_wo"),
+		"a secret too large": fixture.Bad(fixture.SecretOf(`format("%070000d", 1)`, 1, `metadata = { for i in range(33) : i => "" }`),
 			"at most 65536", "32 entries"),
-		"a bare host":       bad(hookWith("https://", ""), "Invalid webhook URL"),
-		"a misspelt event":  bad(hookWith("sandbox.lifecycle.killed", "killed"), "sandbox.lifecycle.killed"),
-		"no events":         bad(hookWith(`"sandbox.lifecycle.killed"`, ""), "at least 1"),
-		"a tag's arguments": bad(tagOf("app:v1", "tf-creating", "v1"), "without a tag", "keeps this tag", "must be a UUID"),
-		"a tag like an ID":  bad(tagOf("app", build, build), "take it for a build ID"),
-		"no admin token":    bad(keyNamed("ci"), "admin_token and team_id"),
+		"a bare host":       fixture.Bad(hookWith("https://", ""), "Invalid webhook URL"),
+		"a misspelt event":  fixture.Bad(hookWith("sandbox.lifecycle.killed", "killed"), "sandbox.lifecycle.killed"),
+		"no events":         fixture.Bad(hookWith(`"sandbox.lifecycle.killed"`, ""), "at least 1"),
+		"a tag's arguments": fixture.Bad(fixture.TagOf("app:v1", "tf-creating", "v1"), "without a tag", "keeps this tag", "must be a UUID"),
+		"a tag like an ID":  fixture.Bad(fixture.TagOf("app", build, build), "take it for a build ID"),
+		"no admin token":    fixture.Bad(fixture.KeyNamed("ci"), "admin_token and team_id"),
 	})
 }

@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 // timeOutOnce answers the route's next request with a gateway's timeout, and holds it until ReleaseLate.
@@ -22,7 +23,7 @@ func TestTheNextRunRemovesTheSpareOfALateCreate(t *testing.T) {
 		route  simulator.Route
 		count  func(*simulator.Server) int
 	}{
-		"sandbox": {sandbox(""), simulator.RouteCreateSandboxV2, func(sim *simulator.Server) int { return len(sim.Sandboxes()) }},
+		"sandbox": {fixture.Sandbox(""), simulator.RouteCreateSandboxV2, func(sim *simulator.Server) int { return len(sim.Sandboxes()) }},
 		"webhook": {`
 resource "e2b_webhook" "audit" {
   name                        = "audit"
@@ -63,30 +64,30 @@ resource "e2b_api_key" "ci" { name = "ci" }`, simulator.RouteAdminCreateAPIKey, 
 }
 
 func TestAReplacementRemovesTheSpareButNotAFork(t *testing.T) {
-	w := onSelfHosted(t).Config(sandbox(""))
+	w := fixture.OnSelfHosted(t).Config(fixture.Sandbox(""))
 	timeOutOnce(w, simulator.RouteCreateSandboxV1)
 	w.TryApply().Succeeds()
 	var kept struct{ Metadata map[string]string }
-	if err := json.Unmarshal([]byte(w.Sim.Call("GET", "/sandboxes/"+w.Attr(box, "id"), "").Body), &kept); err != nil {
+	if err := json.Unmarshal([]byte(w.Sim.Call("GET", "/sandboxes/"+w.Attr(fixture.Box, "id"), "").Body), &kept); err != nil {
 		t.Fatal(err)
 	}
 	fork := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{Metadata: kept.Metadata})[0]
 	w.Sim.ReleaseLate()
 
-	w.Apply("-replace=" + box).Says("Removed a spare sandbox")
+	w.Apply("-replace=" + fixture.Box).Says("Removed a spare sandbox")
 	left := w.Sim.Sandboxes()
 	tftest.Equal(t, "sandboxes", len(left), 2)
-	tftest.Equal(t, "the fork and the replacement", []string{left[0].ID, left[1].ID}, []string{fork, w.Attr(box, "id")})
+	tftest.Equal(t, "the fork and the replacement", []string{left[0].ID, left[1].ID}, []string{fork, w.Attr(fixture.Box, "id")})
 }
 
 func TestAThrowawaySandboxLeavesNoSpare(t *testing.T) {
 	t.Parallel()
 	for name, config := range map[string]string{
 		"ephemeral": `ephemeral "e2b_sandbox" "scratch" { template = "base" }`,
-		"verify":    template(debian + `verify = ["true"]`),
+		"verify":    fixture.Template(fixture.Debian + `verify = ["true"]`),
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := onSelfHosted(t).Config(config)
+			w := fixture.OnSelfHosted(t).Config(config)
 			timeOutOnce(w, simulator.RouteCreateSandboxV1)
 			// The first attempt lands only after the work is done.
 			w.Sim.Inject(simulator.Fault{Route: simulator.RouteKillSandbox, After: func(simulator.Request) { time.AfterFunc(time.Second, w.Sim.ReleaseLate) }})
@@ -100,11 +101,11 @@ func TestASpareIsRemovedAfterTheKeptSandboxIsGone(t *testing.T) {
 	t.Parallel()
 	for args, left := range map[string]int{"-destroy": 0, "-refresh=true": 1} {
 		t.Run(args, func(t *testing.T) {
-			w := onSelfHosted(t).Config(sandbox(""))
+			w := fixture.OnSelfHosted(t).Config(fixture.Sandbox(""))
 			timeOutOnce(w, simulator.RouteCreateSandboxV1)
 			w.TryApply().Succeeds()
 			w.Sim.ReleaseLate()
-			meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
+			fixture.CallAsTeammate(w, "DELETE", "/sandboxes/"+w.Attr(fixture.Box, "id"), "")
 			w.TryApply(args).Succeeds().Says("Removed a spare sandbox")
 			tftest.Equal(t, "sandboxes", len(w.Sim.Sandboxes()), left)
 		})

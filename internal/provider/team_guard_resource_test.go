@@ -5,11 +5,13 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
 func TestTheTeamGuardHidesNoInterfaceOfAResource(t *testing.T) {
 	for _, factory := range new(e2bProvider).Resources(t.Context()) {
-		guarded, ok := factory().(guardedResource)
+		guarded, ok := factory().(core.GuardedResource)
 		if !ok {
 			t.Fatalf("%T has no team guard", factory())
 		}
@@ -17,8 +19,8 @@ func TestTheTeamGuardHidesNoInterfaceOfAResource(t *testing.T) {
 			reflect.TypeFor[resource.ResourceWithConfigValidators](), reflect.TypeFor[resource.ResourceWithMoveState](),
 			reflect.TypeFor[resource.ResourceWithUpgradeIdentity](), reflect.TypeFor[resource.ResourceWithUpgradeState](),
 		} {
-			if reflect.TypeOf(guarded.fullResource).Implements(optional) && !reflect.TypeFor[guardedResource]().Implements(optional) {
-				t.Errorf("guardedResource does not pass on %s, which %s implements", optional, guarded.typeName)
+			if reflect.TypeOf(guarded.Resource).Implements(optional) && !reflect.TypeFor[core.GuardedResource]().Implements(optional) {
+				t.Errorf("guardedResource does not pass on %s, which %s implements", optional, guarded.TypeName)
 			}
 		}
 	}

@@ -4,24 +4,14 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/tftest"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
-
-const ownerPolicy = `
-resource "e2b_team_settings" "this" {
-  sandbox_policy {
-    name              = "all"
-    enforcement       = "pause"
-    required_metadata = ["owner"]
-  }
-}
-`
 
 var privateStateLine = regexp.MustCompile(`"private": "[^"]*"`)
 
@@ -30,30 +20,19 @@ func dropTeamRecords(w *tftest.Workspace) {
 	w.Write(tftest.StateFile, privateStateLine.ReplaceAllString(w.Read(tftest.StateFile), `"private": ""`))
 }
 
-// refusedUntouched checks that an apply fails with these words, writes nothing and keeps all that is in state.
-func refusedUntouched(w *tftest.Workspace, args string, words ...string) tftest.Result {
-	w.T.Helper()
-	before := w.Addresses()
-	w.Sim.ResetRequests()
-	result := w.TryApply(strings.Fields(args)...).Fails(words...)
-	tftest.Equal(w.T, "made a write in apply "+args, slices.ContainsFunc(w.Sim.Requests(), simulator.Request.IsWrite), false)
-	tftest.Equal(w.T, "state after apply "+args, w.Addresses(), before)
-	return result
-}
-
 func teamLookups(w *tftest.Workspace) int { return len(w.Sim.Requests(simulator.RouteTeamMetrics)) }
 
 func TestAnotherTeamsCredentialsAreRefusedByEveryResource(t *testing.T) {
-	w := onCloud(t)
-	config := everyStoredKind(w) + sandbox("") + `resource "e2b_team_settings" "this" {}` + "\n" +
-		declare("e2b_template.own", `name = "own"`, debian)
+	w := fixture.OnCloud(t)
+	config := everyStoredKind(w) + fixture.Sandbox("") + `resource "e2b_team_settings" "this" {}` + "\n" +
+		fixture.Declare("e2b_template.own", `name = "own"`, fixture.Debian)
 	w.Config(config).TryApply().Succeeds()
 	w.Plan("-destroy", "-out=destroy.tfplan")
 	tftest.Equal(t, "resources", len(w.Addresses()), 9)
 
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.OtherTeamID
 	for _, args := range []string{"-refresh-only", "-destroy -refresh=false", "destroy.tfplan"} {
-		result := refusedUntouched(w, args, simulator.TeamID, simulator.OtherTeamID, "state rm")
+		result := fixture.RefusedUntouched(w, args, simulator.TeamID, simulator.OtherTeamID, "state rm")
 		for _, address := range w.Addresses() {
 			kind, _, _ := strings.Cut(address, ".")
 			result.Says("this " + kind + " belongs to team")
@@ -65,22 +44,22 @@ func TestAPolicyStaysInItsTeamAndKeysRotate(t *testing.T) {
 	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
 		other := w.Sim.Team(simulator.OtherTeamID)
 		other.SeedSandboxes(1, simulator.SandboxSeed{})
-		w.Config(ownerPolicy + volumeNamed("data")).TryApply().Succeeds()
+		w.Config(fixture.OwnerPolicy + fixture.VolumeNamed("data")).TryApply().Succeeds()
 		tftest.Equal(t, "lookups of the first apply", teamLookups(w), 1)
 		w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})
 		w.Plan("-out=saved.tfplan")
 		tftest.Equal(t, "lookups after a plan with the same key", teamLookups(w), 1)
 
 		w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
-		w.Config(ownerPolicy + volumeNamed("data") + sandbox(""))
-		for _, args := range []string{"", "-refresh=false -replace=" + dataVolume, "saved.tfplan"} {
-			refusedUntouched(w, args, simulator.TeamID, simulator.OtherTeamID)
+		w.Config(fixture.OwnerPolicy + fixture.VolumeNamed("data") + fixture.Sandbox(""))
+		for _, args := range []string{"", "-refresh=false -replace=" + fixture.DataVolume, "saved.tfplan"} {
+			fixture.RefusedUntouched(w, args, simulator.TeamID, simulator.OtherTeamID)
 			tftest.Equal(t, "lookups", teamLookups(w), 1)
 		}
 		tftest.Equal(t, "the other team's sandbox", other.Sandboxes()[0].State, simulator.Running)
 
 		w.Env["E2B_API_KEY"] = w.Sim.Team(simulator.TeamID).NewAPIKey()
-		w.Config(ownerPolicy + volumeNamed("data")).TryApply().Succeeds()
+		w.Config(fixture.OwnerPolicy + fixture.VolumeNamed("data")).TryApply().Succeeds()
 		w.Sim.ResetRequests()
 		w.Settled()
 		tftest.Equal(t, "lookups once the new key is recorded", teamLookups(w), 0)
@@ -88,13 +67,13 @@ func TestAPolicyStaysInItsTeamAndKeysRotate(t *testing.T) {
 }
 
 func TestTeamIDMustBeTheKeysTeam(t *testing.T) {
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.TeamID
-	for _, config := range []string{ownerPolicy, `data "e2b_sandboxes" "all" {}`, `ephemeral "e2b_sandbox" "box" { template = "base" }`} {
-		refusedUntouched(w.Config(config), "", simulator.TeamID, simulator.OtherTeamID, "team_id")
+	for _, config := range []string{fixture.OwnerPolicy, `data "e2b_sandboxes" "all" {}`, `ephemeral "e2b_sandbox" "box" { template = "base" }`} {
+		fixture.RefusedUntouched(w.Config(config), "", simulator.TeamID, simulator.OtherTeamID, "team_id")
 	}
 	w.Env["E2B_PROJECT_ID"] = simulator.ProjectID(simulator.TeamID)
-	refusedUntouched(w.Config(sandbox("")), "", w.Env["E2B_PROJECT_ID"], simulator.OtherTeamID)
+	fixture.RefusedUntouched(w.Config(fixture.Sandbox("")), "", w.Env["E2B_PROJECT_ID"], simulator.OtherTeamID)
 
 	w.Env["E2B_API_KEY"] = simulator.APIKey
 	w.TryApply().Succeeds()
@@ -104,111 +83,111 @@ func TestTeamIDMustBeTheKeysTeam(t *testing.T) {
 
 func TestTeamIDGuardsActionsAndLists(t *testing.T) {
 	tftest.NeedsTerraform(t, "1.14", "actions and query")
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	id := w.Sim.Team(simulator.OtherTeamID).SeedSandboxes(1, simulator.SandboxSeed{})[0]
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.TeamID
 	w.Config(fmt.Sprintf("action \"e2b_sandbox_pause\" \"it\" {\nconfig { sandbox_id = %q }\n}", id))
-	refusedUntouched(w, "-invoke=action.e2b_sandbox_pause.it", simulator.TeamID, simulator.OtherTeamID)
+	fixture.RefusedUntouched(w, "-invoke=action.e2b_sandbox_pause.it", simulator.TeamID, simulator.OtherTeamID)
 	query(w.Config(""), listBlock("e2b_sandbox", "all", "")).Fails(simulator.TeamID, simulator.OtherTeamID).Omits(id)
 }
 
 func TestAnOperatorManagesKeysBesideAnotherTeamsKey(t *testing.T) {
-	w := asOperator(onSelfHosted(t))
+	w := fixture.AsOperator(fixture.OnSelfHosted(t))
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
-	config := keyNamed("ci") + volumeNamed("data")
+	config := fixture.KeyNamed("ci") + fixture.VolumeNamed("data")
 	w.Config(config).TryApply().Succeeds()
-	theNewKey(w)
+	fixture.TheNewKey(w)
 	tftest.Only(t, "volume of the key's team", w.Sim.Team(simulator.OtherTeamID).Volumes())
 	dropTeamRecords(w)
 	w.Settled()
-	refusedUntouched(w.Config(config+ownerPolicy), "", simulator.TeamID, simulator.OtherTeamID)
+	fixture.RefusedUntouched(w.Config(config+fixture.OwnerPolicy), "", simulator.TeamID, simulator.OtherTeamID)
 }
 
 func TestAnAdminTokenStaysInItsTeam(t *testing.T) {
-	w := asOperator(onSelfHosted(t))
+	w := fixture.AsOperator(fixture.OnSelfHosted(t))
 	delete(w.Env, "E2B_API_KEY")
-	w.Config(ownerPolicy + volumeNamed("data")).TryApply().Succeeds()
+	w.Config(fixture.OwnerPolicy + fixture.VolumeNamed("data")).TryApply().Succeeds()
 	w.Env["E2B_TEAM_ID"] = simulator.OtherTeamID
-	refusedUntouched(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
+	fixture.RefusedUntouched(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.APIKey, ""
 	w.Settled()
 }
 
 func TestStateWithoutATeamGainsOne(t *testing.T) {
-	w := onCloud(t)
-	w.Config(template(debian) + volumeNamed("data") + ownerPolicy).TryApply().Succeeds()
+	w := fixture.OnCloud(t)
+	w.Config(fixture.Template(fixture.Debian) + fixture.VolumeNamed("data") + fixture.OwnerPolicy).TryApply().Succeeds()
 	dropTeamRecords(w)
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
 	for _, args := range []string{"", "-destroy -refresh=false"} {
-		refusedUntouched(w, args, "team "+simulator.TeamSlug, simulator.OtherTeamID)
+		fixture.RefusedUntouched(w, args, "team "+simulator.TeamSlug, simulator.OtherTeamID)
 	}
-	w.Plan("-target=" + dataVolume).Says("does not record its team")
+	w.Plan("-target=" + fixture.DataVolume).Says("does not record its team")
 
 	w.Env["E2B_API_KEY"] = simulator.APIKey
 	w.TryApply().Succeeds().Does()
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
-	refusedUntouched(w, "-target="+dataVolume, simulator.TeamID, simulator.OtherTeamID)
+	fixture.RefusedUntouched(w, "-target="+fixture.DataVolume, simulator.TeamID, simulator.OtherTeamID)
 }
 
 func TestAServerThatDoesNotTellTheTeam(t *testing.T) {
-	w := onSelfHosted(t)
+	w := fixture.OnSelfHosted(t)
 	w.Sim.Inject(simulator.Fault{Route: simulator.RouteTeamMetrics, Reply: &simulator.Reply{Status: 404}, Times: simulator.Always})
-	w.Config(ownerPolicy + volumeNamed("data")).Apply()
+	w.Config(fixture.OwnerPolicy + fixture.VolumeNamed("data")).Apply()
 	tftest.Equal(t, "lookups", teamLookups(w), 1)
 
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
 	for _, args := range []string{"", "-destroy -refresh=false"} {
-		refusedUntouched(w, args, "this e2b_volume", "this e2b_team_settings", "state rm")
+		fixture.RefusedUntouched(w, args, "this e2b_volume", "this e2b_team_settings", "state rm")
 	}
 
 	// Finding the volume proves the team. Nothing does for the policy.
 	w.Env["E2B_API_KEY"] = w.Sim.Team(simulator.TeamID).NewAPIKey()
-	refusedUntouched(w, "", "this e2b_team_settings").Omits("this e2b_volume")
-	forget(w, "e2b_team_settings.this")
+	fixture.RefusedUntouched(w, "", "this e2b_team_settings").Omits("this e2b_volume")
+	fixture.Forget(w, "e2b_team_settings.this")
 	w.Apply().Does("create e2b_team_settings.this")
 }
 
 func TestATeamLookupThatFailsIsMadeUpForLater(t *testing.T) {
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	outage := w.Sim.Inject(simulator.Fault{Route: simulator.RouteTeamMetrics, Reply: simulator.ErrorReply(500, "down"), Times: simulator.Always})
-	w.Config(volumeNamed("data")).TryApply().Succeeds()
+	w.Config(fixture.VolumeNamed("data")).TryApply().Succeeds()
 	outage.Remove()
 	w.TryApply().Succeeds().Does()
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
-	refusedUntouched(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
+	fixture.RefusedUntouched(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
 }
 
 func TestAnotherTeamsTemplateIsExplained(t *testing.T) {
-	w := onCloud(t)
+	w := fixture.OnCloud(t)
 	for _, config := range []string{
 		`data "e2b_template" "x" { name = "base" }`,
 		`data "e2b_template" "x" { name = "other/base" }`,
-		importBlock(app, "base") + template(""),
-		tagOf("base", "prod", launched(w, "base").ID),
+		fixture.ImportBlock(fixture.App, "base") + fixture.Template(""),
+		fixture.TagOf("base", "prod", fixture.LaunchedBuild(w, "base").ID),
 	} {
 		w.Config(config).TryApply().Fails("another team's public template", "from_template").Omits("right team's")
 	}
 }
 
 func TestAPolicyWithoutATeamWaitsWhenOtherResourcesAreMissing(t *testing.T) {
-	w := onCloud(t)
-	w.Config(sandbox(`metadata = { owner = "us" }`) + ownerPolicy).TryApply().Succeeds()
+	w := fixture.OnCloud(t)
+	w.Config(fixture.Sandbox(`metadata = { owner = "us" }`) + fixture.OwnerPolicy).TryApply().Succeeds()
 	dropTeamRecords(w)
 	w.Sim.Team(simulator.OtherTeamID).SeedSandboxes(1, simulator.SandboxSeed{})
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
-	refusedUntouched(w, "", simulator.OtherTeamID, "set team_id")
+	fixture.RefusedUntouched(w, "", simulator.OtherTeamID, "set team_id")
 
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.APIKey, simulator.TeamID
-	meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
+	fixture.CallAsTeammate(w, "DELETE", "/sandboxes/"+w.Attr(fixture.Box, "id"), "")
 	w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})
-	w.TryApply().Succeeds().Does("create "+box, "update e2b_team_settings.this")
+	w.TryApply().Succeeds().Does("create "+fixture.Box, "update e2b_team_settings.this")
 }
 
 func TestADestroyWithoutATeamNamesWhatItCannotFind(t *testing.T) {
-	w := onCloud(t).Config(sandbox("") + volumeNamed("data"))
+	w := fixture.OnCloud(t).Config(fixture.Sandbox("") + fixture.VolumeNamed("data"))
 	w.TryApply().Succeeds()
 	dropTeamRecords(w)
-	state, sandboxID, volumeID := w.Read(tftest.StateFile), w.Attr(box, "id"), w.Attr(dataVolume, "id")
+	state, sandboxID, volumeID := w.Read(tftest.StateFile), w.Attr(fixture.Box, "id"), w.Attr(fixture.DataVolume, "id")
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
 	for _, refresh := range []string{"-refresh=true", "-refresh=false"} {
 		w.Write(tftest.StateFile, state)
@@ -217,19 +196,19 @@ func TestADestroyWithoutATeamNamesWhatItCannotFind(t *testing.T) {
 }
 
 func TestStateWithoutATeamRecoversWithTheRightKey(t *testing.T) {
-	w := onCloud(t).Config(sandbox(`on_timeout = "kill"`) + ownerPolicy)
+	w := fixture.OnCloud(t).Config(fixture.Sandbox(`on_timeout = "kill"`) + fixture.OwnerPolicy)
 	w.TryApply().Succeeds()
 	dropTeamRecords(w)
 	w.Write(tftest.StateFile, regexp.MustCompile(`"end_at": "[^"]*"`).ReplaceAllString(w.Read(tftest.StateFile), `"end_at": "2020-01-01T00:00:00Z"`))
 	w.Sim.Advance(48 * time.Hour)
 	violator := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{})[0]
-	w.TryApply().Succeeds().Does("create "+box, "update e2b_team_settings.this")
+	w.TryApply().Succeeds().Does("create "+fixture.Box, "update e2b_team_settings.this")
 	repaired, _ := w.Sim.Sandbox(violator)
 	tftest.Equal(t, "the violator", repaired.State, simulator.Paused)
 }
 
 func TestAPolicyDoesNotRecordAGuessedTeam(t *testing.T) {
-	w := onCloud(t).Config(ownerPolicy)
+	w := fixture.OnCloud(t).Config(fixture.OwnerPolicy)
 	w.TryApply().Succeeds()
 	dropTeamRecords(w)
 	w.Sim.Team(simulator.OtherTeamID).SeedSandboxes(1, simulator.SandboxSeed{})
@@ -240,24 +219,24 @@ func TestAPolicyDoesNotRecordAGuessedTeam(t *testing.T) {
 }
 
 func TestTeamIDIsCheckedWhateverTheRefusalSays(t *testing.T) {
-	w := onSelfHosted(t).Config(ownerPolicy)
+	w := fixture.OnSelfHosted(t).Config(fixture.OwnerPolicy)
 	w.Sim.Inject(simulator.Fault{
 		Route: simulator.RouteTeamMetrics, Reply: simulator.ErrorReply(http.StatusForbidden, "not your team"), Times: simulator.Always,
 		Match: func(r simulator.Request) bool { return !strings.Contains(r.Path, simulator.TeamID) },
 	})
 	w.Env["E2B_TEAM_ID"] = simulator.OtherTeamID
-	refusedUntouched(w, "", simulator.OtherTeamID, "team_id")
+	fixture.RefusedUntouched(w, "", simulator.OtherTeamID, "team_id")
 	w.Env["E2B_TEAM_ID"] = simulator.TeamID
 	w.TryApply().Succeeds()
 }
 
 func TestStateWithoutATeamReplacesWhatWasDeleted(t *testing.T) {
-	w := onCloud(t).Config(sandbox("") + volumeNamed("data"))
+	w := fixture.OnCloud(t).Config(fixture.Sandbox("") + fixture.VolumeNamed("data"))
 	w.TryApply().Succeeds()
 	dropTeamRecords(w)
-	meddle(w, "DELETE", "/sandboxes/"+w.Attr(box, "id"), "")
-	meddle(w, "DELETE", "/volumes/"+w.Attr(dataVolume, "id"), "")
+	fixture.CallAsTeammate(w, "DELETE", "/sandboxes/"+w.Attr(fixture.Box, "id"), "")
+	fixture.CallAsTeammate(w, "DELETE", "/volumes/"+w.Attr(fixture.DataVolume, "id"), "")
 	w.Apply()
-	tftest.Equal(t, "sandbox", theSandbox(w).ID, w.Attr(box, "id"))
+	tftest.Equal(t, "sandbox", fixture.TheSandbox(w).ID, w.Attr(fixture.Box, "id"))
 	tftest.Only(t, "volume", w.Sim.Volumes())
 }

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
 )
 
 func main() {

@@ -57,7 +57,7 @@ func main() {
 
 // missedBlocks passes over a function that neither emits a step nor ran at all, such as one that words an error.
 func missedBlocks(name string, blocks []cover.ProfileBlock) (missed []string, err error) {
-	if name == "internal/recipe/unknown.go" {
+	if name == "internal/build/recipe/unknown.go" {
 		return nil, nil
 	}
 	source, err := os.ReadFile(name)

@@ -1,0 +1,51 @@
+package builder
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+)
+
+func TestPollsSlowToAboutOnceASecond(t *testing.T) {
+	var polls int
+	for elapsed, pause := time.Duration(0), time.Duration(0); elapsed < 10*time.Minute; elapsed += pause {
+		polls++
+		if pause = nextPause(pause); pause >= time.Second {
+			t.Fatalf("a ready build would go unnoticed for %v", pause)
+		}
+	}
+	if polls > 700 {
+		t.Errorf("%d polls in 600 seconds", polls)
+	}
+}
+
+func TestAnOutageDoesNotEndTheWaitButRefusalsDo(t *testing.T) {
+	for status, survives := range map[int]bool{http.StatusServiceUnavailable: true, http.StatusForbidden: false} {
+		t.Run(http.StatusText(status), func(t *testing.T) {
+			t.Parallel()
+			sim := simulator.New(simulator.Config{})
+			defer sim.Close()
+			server := httptest.NewServer(sim)
+			defer server.Close()
+			sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, Times: mostBadPolls + 1, Reply: simulator.ErrorReply(status, "no")})
+			api, err := e2b.New(e2b.Config{Endpoints: e2b.Endpoints{APIURL: server.URL}, APIKey: simulator.APIKey})
+			if err != nil {
+				t.Fatal(err)
+			}
+
+			_, err = Builder{API: api}.Create(t.Context(), Job{Name: "app", Content: plainContent(t)}, Release{})
+			stopped, _ := errors.AsType[*BuildError](err)
+			if survives && err != nil || !survives && (stopped == nil || stopped.Stopped == nil) {
+				t.Errorf("error: %v", err)
+			}
+			if len(sim.Templates()) != 1 {
+				t.Error("the template was deleted with its build")
+			}
+		})
+	}
+}

@@ -1,0 +1,93 @@
+// Package builder finds or makes the build for a recipe, verifies it, promotes it and prunes old ones.
+//
+// E2B cannot read a build's steps back, attaches tags before a build has run,
+// and cancels builds that share a tag. So each build runs under a tag made from
+// its content, and the user's tags move to it only once it is known to be good.
+package builder
+
+import (
+	"context"
+	"errors"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// Builder makes templates through one API client.
+type Builder struct {
+	API *e2b.Client
+	// OnSpares, if set, is told what became of any repeated attempts to start the verify sandbox.
+	OnSpares func(e2b.Spares)
+}
+
+// Job is a build to find or make.
+type Job struct {
+	Name     string
+	Content  Content
+	Registry *e2b.RegistryAuth
+	// SkipCache also pulls the base image anew.
+	SkipCache bool
+}
+
+// Release is what to do with a ready build.
+type Release struct {
+	// Verify holds the commands that must pass, with Env, before any tag moves.
+	Verify []string
+	Env    map[string]string
+	// Secrets are hidden in their output.
+	Secrets []string
+	// AlreadyVerified skips them unless a tag has to move.
+	AlreadyVerified bool
+
+	// ContentHash is empty for a build that this provider did not make.
+	ContentHash string
+	Tags        []string
+	Untag       []string
+	Public      bool
+	KeepBuilds  int
+
+	// creation is set for a template that no state holds yet.
+	creation *creation
+}
+
+// Outcome is a released build.
+type Outcome struct {
+	Template e2b.TemplateDetail
+	Build    e2b.Build
+	// KeptTags holds the tags of Untag that were left, since their newest build is unfinished or failed.
+	KeptTags []string
+	// CleanupErr is set when the release holds, but tags of the provider's own were left behind.
+	CleanupErr error
+}
+
+// Create makes a new template, or carries on a create that was interrupted.
+// When the build or its verification fails, the template is deleted again.
+// Of several runs that create one name, at most one succeeds: see ownership.go.
+func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome, error) {
+	release.creation = newCreation(job.Name)
+	ref, err := b.build(ctx, job, func() (claimed, error) { return b.claimNew(ctx, job, release.creation) })
+	if err == nil {
+		var outcome Outcome
+		if outcome, err = b.Release(ctx, ref, release); err == nil {
+			return outcome, nil
+		}
+	}
+	_, taken := errors.AsType[*e2b.ExistsError](err)
+	switch {
+	case ref.TemplateID == "" || taken || errors.Is(err, e2b.ErrNotFound):
+		return Outcome{}, err
+	case ctx.Err() == nil && isFinal(err):
+		return Outcome{}, errors.Join(err, b.abandon(ctx, ref, release.creation))
+	}
+	return Outcome{}, errors.Join(err, unfinished(ref.TemplateID))
+}
+
+// Rebuild brings an existing template to the job's content. On failure, no tag of the user's has moved.
+func (b Builder) Rebuild(ctx context.Context, templateID string, job Job, release Release) (Outcome, error) {
+	ref, err := b.build(ctx, job, func() (claimed, error) { return b.claimExisting(ctx, job, templateID) })
+	if err != nil {
+		return Outcome{}, err
+	}
+	return b.Release(ctx, ref, release)
+}
+
+func isUserTag(tag string) bool { return !IsOwnTag(tag) }

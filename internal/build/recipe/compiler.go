@@ -1,0 +1,133 @@
+package recipe
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
+)
+
+// Limits, well above real use, past which input is refused.
+const (
+	maxFileSize = 1 << 20 // of a Dockerfile or ignore file
+	maxSteps    = 1000
+	maxWarnings = 100
+	// Linux takes no longer argument or variable, and E2B passes a command as one.
+	maxTextSize = 128<<10 - 1
+)
+
+// compiler emits steps, and tracks the state in which they leave E2B's builder.
+// Dockerfile instructions and HCL steps share it.
+type compiler struct {
+	spec   Spec
+	recipe *Recipe
+	origin Origin // of what is being compiled
+
+	user    account
+	workdir string // empty while it is the base template's
+	// directories are known to exist, and prepared scripts have run.
+	directories, prepared map[string]bool
+	// stamps holds the owner and mode of each directory that a step made.
+	stamps map[string]stamp
+	// workdirOrigin set the working directory, which a command may have removed since.
+	workdirOrigin  Origin
+	workdirRemoved bool
+
+	imageName    string         // of the base, without its tag
+	imageCommand []string       // the Dockerfile's ENTRYPOINT and CMD
+	context      *layer.Context // opened by files
+}
+
+func newCompiler(spec Spec) *compiler {
+	c := &compiler{
+		spec:        spec,
+		recipe:      &Recipe{Env: map[string]string{}},
+		user:        defaultAccount,
+		directories: map[string]bool{},
+		prepared:    map[string]bool{},
+		stamps:      map[string]stamp{},
+	}
+	maps.Copy(c.recipe.Env, spec.BaseEnv)
+	for _, directory := range standardDirectories {
+		c.noteDirectory(directory)
+	}
+	return c
+}
+
+func (c *compiler) emit(stepType string, args ...string) error {
+	return c.emitStep(Step{Type: stepType, Args: args})
+}
+
+func (c *compiler) emitStep(step Step) error {
+	if step.Type == "RUN" || step.Type == "COPY" {
+		if err := c.restoreWorkdir(); err != nil {
+			return err
+		}
+	}
+	if len(c.recipe.Steps) == maxSteps {
+		return c.origin.problem("Too many steps", "a template may have %d steps. Join some of them.", maxSteps)
+	}
+	for _, arg := range step.Args {
+		if err := c.checkText(arg); err != nil {
+			return err
+		}
+	}
+	step.Origin = c.origin
+	c.recipe.Steps = append(c.recipe.Steps, step)
+	return nil
+}
+
+// checkText refuses what JSON or the builder's shell cannot carry.
+func (c *compiler) checkText(text string) error {
+	switch {
+	case len(text) > maxTextSize:
+		return c.origin.problem("Command or value too long", "the limit is 128 KiB. Put it in a file and copy that.")
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		return c.origin.problem("Command or value is not text", "it must be UTF-8, without NUL characters.")
+	}
+	return nil
+}
+
+func (c *compiler) warn(summary, format string, args ...any) {
+	c.addWarning(c.origin.problem(summary, format, args...))
+}
+
+func (c *compiler) addWarning(warning *Problem) {
+	if IsUnknown(warning.Detail) {
+		return
+	}
+	isRepeat := func(earlier *Problem) bool { return earlier.Detail == warning.Detail }
+	if len(c.recipe.Warnings) < maxWarnings && !slices.ContainsFunc(c.recipe.Warnings, isRepeat) {
+		c.recipe.Warnings = append(c.recipe.Warnings, warning)
+	}
+}
+
+// setEnv takes names and values in turn.
+func (c *compiler) setEnv(pairs []string) error {
+	if len(pairs) == 0 {
+		return nil
+	}
+	args := slices.Clone(pairs)
+	for i := 0; i < len(pairs); i += 2 {
+		c.recipe.Env[pairs[i]] = pairs[i+1]
+		args[i+1] = escapeEnvValue(pairs[i+1])
+	}
+	return c.emit("ENV", args...)
+}
+
+// prepare runs scripts of our own as root, in one step, leaving out those that have run.
+func (c *compiler) prepare(scripts ...string) error {
+	var pending []string
+	for _, script := range scripts {
+		if script != "" && !c.prepared[script] {
+			c.prepared[script] = true
+			pending = append(pending, script)
+		}
+	}
+	if len(pending) == 0 {
+		return nil
+	}
+	return c.emit("RUN", strings.Join(pending, "; "), rootName)
+}

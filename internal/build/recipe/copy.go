@@ -1,0 +1,243 @@
+package recipe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
+)
+
+// standInName is the name in its archive of a file whose own E2B would misread.
+const standInName = "e2b-copied-file"
+
+// maxOverwrites is the most files that are taken to be meant for one name. Each costs a step.
+const maxOverwrites = 8
+
+var madePublic = regexp.MustCompile(`^/(usr/local|code)(/|$)`)
+
+// transfer gathers the files of one COPY, ADD, copy or content.
+type transfer struct {
+	destination string // as written
+	owner       account
+	keepOwners  bool // of unpacked archives
+	chmod       layer.Chmod
+	tree        *layer.Tree
+	// mayOverwrite is Docker's rule that several files replace one another at a
+	// destination that is no directory.
+	mayOverwrite bool
+
+	files     []string // the names of the sources that are single files
+	hasFolder bool     // a source is a directory or an unpacked archive
+	copiesDir bool     // a source is a directory
+}
+
+func (c *compiler) newTransfer(destination string, owner account, mode string) (*transfer, error) {
+	if IsUnknown(mode) {
+		mode = ""
+	}
+	chmod, err := layer.ParseChmod(mode)
+	if err != nil {
+		return nil, c.origin.problem("Invalid mode", "%v.", err)
+	}
+	return &transfer{destination: destination, owner: owner, chmod: chmod, tree: layer.NewTree(chmod)}, nil
+}
+
+func (t *transfer) addText(name, text string) error {
+	t.files = append(t.files, name)
+	return t.tree.AddText(name, text)
+}
+
+func (t *transfer) add(ctx context.Context, sources []layer.Source, filter layer.Filter, unpack bool) error {
+	for _, source := range sources {
+		if unpack {
+			isArchive, err := t.tree.Unpack(ctx, source)
+			if err != nil {
+				return err
+			}
+			if isArchive {
+				t.hasFolder = true
+				continue
+			}
+		}
+		if source.IsDir() {
+			t.hasFolder, t.copiesDir = true, true
+		} else {
+			t.files = append(t.files, source.Name)
+		}
+		if err := t.tree.Add(ctx, source, filter); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func namesDirectory(destination string) bool {
+	last := destination[strings.LastIndexByte(destination, '/')+1:]
+	return last == "" || last == "." || last == ".."
+}
+
+func (c *compiler) copy(ctx context.Context, t *transfer) error {
+	c.warnOfLookalikes()
+	if len(t.files) == 0 && !t.hasFolder {
+		return nil // wildcards that match nothing
+	}
+	destination, err := c.resolve(t.destination)
+	if err != nil {
+		return err
+	}
+	c.warnIfTemporary(destination)
+	if madePublic.MatchString(destination) && t.chmod(0o644, false)&0o004 == 0 {
+		c.warn("This mode does not last",
+			"E2B ends the build by giving mode 0777 to all of /usr/local and /code. Put private files in another directory, such as /opt.")
+	}
+	if t.tree.HasGit() {
+		c.warn(".git is copied into the template",
+			`it differs between clones and changes with each fetch, which rebuilds the template. Add "**/.git" to the ignore file or to ignore.`)
+	}
+	if t.needsTree(namesDirectory(t.destination) || c.directories[destination]) {
+		return c.copyTree(ctx, t, destination)
+	}
+	for _, name := range t.files {
+		if err := c.copyFile(ctx, t, name, destination); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// warnOfLookalikes names the user's files that were left out only because they are named like Terraform's own.
+func (c *compiler) warnOfLookalikes() {
+	if c.context == nil {
+		return
+	}
+	for _, name := range c.context.TakeLookalikes() {
+		warning := c.origin.problem("A file is left out because of its name",
+			"%q is named like Terraform's plans and state, which may hold secrets, so it is not copied. "+
+				"To copy it, add this line to the ignore file or to ignore:\n\n  !%s\n\nTo leave it out with no warning, add the line without the \"!\".",
+			name, layer.PatternFor(name))
+		warning.OutsideDigest = true
+		c.addWarning(warning)
+	}
+}
+
+func (t *transfer) needsTree(toKnownDirectory bool) bool {
+	switch {
+	case t.hasFolder:
+		return true
+	case len(t.files) == 1:
+		return toKnownDirectory && !isPlainName(t.files[0])
+	default:
+		return toKnownDirectory || !t.mayOverwrite || len(t.files) > maxOverwrites
+	}
+}
+
+// copyFile leaves it to E2B whether the destination is an existing directory,
+// since only the builder can know, and its rule for one file is Docker's.
+func (c *compiler) copyFile(ctx context.Context, t *transfer, ownName, destination string) error {
+	name, parent, target := ownName, path.Dir(destination), destination
+	if !isPlainName(name) {
+		name = standInName
+	}
+	if namesDirectory(t.destination) {
+		parent, target = destination, asDirectory(destination)
+	}
+	file, err := t.tree.File(ctx, ownName, name)
+	if err != nil {
+		return c.copyProblem("", err)
+	}
+	mode := ""
+	for _, bits := range file.SetIDFiles() {
+		mode = fmt.Sprintf("%04o", bits) // E2B's chown clears these bits, and its chmod comes after
+	}
+	if err := cmp.Or(c.createDirectory(parent, t.owner, defaultDirectoryMode), c.emitCopy(file, target, t.owner.owner(), mode)); err != nil {
+		return err
+	}
+	if name == ownName {
+		return nil
+	}
+	rename := shell.Join([]string{"mv", "-f", "--", path.Join(destination, name), path.Join(destination, ownName)})
+	return c.emit("RUN", fmt.Sprintf("[ ! -d %s ] || %s", shell.Quote(destination), rename), rootName)
+}
+
+// copyTree merges a directory, laid out as Docker would leave it, into the
+// destination. Modes travel in the archive.
+func (c *compiler) copyTree(ctx context.Context, t *transfer, destination string) error {
+	parts, err := t.tree.Parts(ctx, t.owner.owner(), t.keepOwners)
+	if err != nil {
+		return c.copyProblem("", err)
+	}
+	mode := uint32(defaultDirectoryMode)
+	if t.copiesDir {
+		mode = t.chmod(mode, true)
+	}
+	if err := c.createDirectory(destination, t.owner, mode); err != nil {
+		return err
+	}
+	var fixes []string
+	for _, part := range parts {
+		if err := c.emitCopy(part.Layer, asDirectory(destination), part.Owner, ""); err != nil {
+			return err
+		}
+		for name, bits := range part.Layer.SetIDFiles() { // E2B's chown clears these bits
+			fixes = append(fixes, fmt.Sprintf("chmod %04o -- %s", bits, shell.Quote(path.Join(destination, name))))
+		}
+		for name, bits := range part.Directories {
+			fixes = append(fixes, c.restamp(path.Join(destination, name), stamp{part.Owner, bits})...)
+		}
+	}
+	return c.runAll(fixes)
+}
+
+// runAll runs commands as root, in as few steps as their length allows.
+func (c *compiler) runAll(commands []string) error {
+	const separator = " && "
+	for len(commands) > 0 {
+		count, size := 1, len(commands[0])
+		for ; count < len(commands); count++ {
+			if size += len(separator) + len(commands[count]); size > maxTextSize {
+				break
+			}
+		}
+		if err := c.emit("RUN", strings.Join(commands[:count], separator), rootName); err != nil {
+			return err
+		}
+		commands = commands[count:]
+	}
+	return nil
+}
+
+func asDirectory(name string) string {
+	return strings.TrimSuffix(name, "/") + "/"
+}
+
+func (c *compiler) emitCopy(files *layer.Layer, destination, owner, mode string) error {
+	step := Step{Type: "COPY", Args: []string{files.Source(), escapePath(destination), owner, mode}, Layer: files}
+	if escapePath(c.workdir) == c.workdir {
+		return c.emitStep(step)
+	}
+	// E2B pastes the working directory into its copy script unescaped, so step out of it.
+	return cmp.Or(c.restoreWorkdir(), c.emit("WORKDIR", "/"), c.emitStep(step), c.emit("WORKDIR", escapePath(c.workdir)))
+}
+
+// copyProblem names a source as it was written, before any variable was expanded.
+func (c *compiler) copyProblem(source string, err error) error {
+	detail := err.Error() + "."
+	if source != "" {
+		detail = fmt.Sprintf("cannot copy %q: %s", source, detail)
+	}
+	switch {
+	case errors.Is(err, layer.ErrNotFound):
+		return c.origin.problem("Source not found",
+			"%s Paths start at the context, cannot reach outside it, and are case-sensitive.", detail).because(err)
+	case errors.Is(err, layer.ErrIgnored), errors.Is(err, layer.ErrTerraformFile):
+		return c.origin.problem("Source is ignored", `%s To copy it, name it after a "!" in the ignore file or in ignore.`, detail)
+	default:
+		return c.origin.problem("Cannot copy files", "%s", detail).because(err)
+	}
+}

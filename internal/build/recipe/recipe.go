@@ -1,0 +1,185 @@
+// Package recipe compiles a Dockerfile and HCL steps into the steps that E2B's
+// builder runs, and the files that each one needs. It uses no network.
+//
+// E2B expands variables, matches globs and picks owners in ways of its own, so
+// all of that is resolved here and the builder gets only literal values.
+//
+// What is emitted is covered by Digest: any change to it rebuilds users' templates.
+package recipe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
+)
+
+// Spec holds the arguments of a template that say what is in it. Any of them may be Unknown.
+type Spec struct {
+	// Exactly one of these four gives the base.
+	FromImage, FromTemplate, DockerfilePath, DockerfileContent string
+
+	// Context is the folder that files are copied from; by default the Dockerfile's.
+	Context string
+	// Ignore holds .dockerignore patterns, which apply after the ignore file's.
+	Ignore    []string
+	Target    string
+	BuildArgs map[string]string
+	// BaseEnv is the environment that the base sets already.
+	BaseEnv map[string]string
+	Steps   []StepSpec
+
+	// Nil is not set. An empty StartCmd switches the Dockerfile's command off.
+	StartCmd, ReadyCmd *string
+}
+
+// Recipe is a build as E2B is to run it.
+type Recipe struct {
+	FromImage, FromTemplate string
+	Steps                   []Step
+	StartCmd, ReadyCmd      string
+	// Env is BaseEnv plus the final ENV.
+	Env      map[string]string
+	Warnings []*Problem
+	// Secrets are the build arguments, and the other values in the steps that look like credentials.
+	Secrets []string
+
+	baseOrigin, startOrigin Origin
+	// unknownUses counts the places where an unknown value shapes the steps without showing in them.
+	unknownUses int
+}
+
+// Step is one step as it is sent to E2B.
+type Step struct {
+	Type   string
+	Args   []string
+	Layer  *layer.Layer // COPY only
+	Origin Origin
+}
+
+// Origin says where the user wrote something. One instruction may give several
+// steps. The zero Origin marks the provider's own set-up.
+type Origin struct {
+	// Attribute is the top-level argument: "dockerfile", "step" and so on.
+	Attribute string
+	// File and Line are set for a Dockerfile. File is a base name.
+	File string
+	Line int
+	// Step is the index, from 0, of a step block.
+	Step int
+	// Kind is the instruction, such as "RUN", or the block's kind, such as "pip".
+	Kind string
+}
+
+// String gives "e2b.Dockerfile:7 (RUN)" or, counting from 1, "step 2 (pip)".
+func (o Origin) String() string {
+	place := o.Attribute
+	switch {
+	case o.Attribute == "":
+		return "set-up of the default user and directory"
+	case o.Attribute == "step":
+		place = fmt.Sprintf("step %d", o.Step+1)
+	case o.Line > 0:
+		place = fmt.Sprintf("%s:%d", o.File, o.Line)
+	case o.File != "":
+		place = o.File
+	}
+	if o.Kind == "" {
+		return place
+	}
+	return fmt.Sprintf("%s (%s)", place, o.Kind)
+}
+
+// Compile resolves a spec and hashes the files that it copies. Errors are *Problem.
+func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
+	c := newCompiler(spec.withOneBase())
+	c.noteUnknown(spec.BaseEnv[Unknown], spec.BuildArgs[Unknown]) // either may set what every command gets
+	for _, phase := range []func(context.Context) error{c.compileBase, c.compileSteps, c.settleWorkdir, c.compileCommands} {
+		if err := phase(ctx); err != nil {
+			return nil, err
+		}
+	}
+	c.warnIfPathIsLost()
+	c.collectSecrets()
+	return c.recipe, nil
+}
+
+func (c *compiler) compileBase(ctx context.Context) error {
+	if err := c.spec.validate(); err != nil {
+		return err
+	}
+	switch {
+	case c.spec.FromTemplate != "":
+		c.recipe.FromTemplate, c.recipe.baseOrigin = c.spec.FromTemplate, Origin{Attribute: "from_template"}
+	case c.spec.FromImage != "":
+		c.origin = Origin{Attribute: "from_image"}
+		if err := cmp.Or(c.setImage(c.spec.FromImage), c.startAtHome()); err != nil {
+			return err
+		}
+	case IsUnknown(c.spec.DockerfilePath) || IsUnknown(c.spec.DockerfileContent):
+		c.skipUnknownPart()
+	default:
+		if err := c.compileDockerfile(ctx); err != nil {
+			return err
+		}
+	}
+	if c.spec.Context == "" || c.spec.hasUnknownContext() {
+		return nil
+	}
+	// A mistyped context is reported even if nothing is copied from it yet.
+	_, err := c.files()
+	return err
+}
+
+func (s Spec) validate() error {
+	bases := 0
+	for _, base := range []string{s.FromImage, s.FromTemplate, s.DockerfilePath, s.DockerfileContent} {
+		if base != "" {
+			bases++
+		}
+	}
+	hasDockerfile := s.DockerfilePath != "" || s.DockerfileContent != ""
+	switch {
+	case bases != 1:
+		return Origin{Attribute: "from_image"}.problem("The template needs one base",
+			"set exactly one of from_image, from_template, dockerfile and dockerfile_content, and do not leave it empty.")
+	case !hasDockerfile && s.Target != "" && !IsUnknown(s.Target):
+		return Origin{Attribute: "target"}.problem("No Dockerfile to pick a stage from", "remove it, or build from a Dockerfile.")
+	case !hasDockerfile && s.hasKnownBuildArgs():
+		return Origin{Attribute: "build_args"}.problem("No Dockerfile to take build arguments", "remove it, or build from a Dockerfile.")
+	}
+	return nil
+}
+
+// compileCommands lets start_cmd win over the Dockerfile's ENTRYPOINT and CMD.
+func (c *compiler) compileCommands(context.Context) (err error) {
+	switch {
+	case c.spec.StartCmd != nil:
+		c.origin = Origin{Attribute: "start_cmd"}
+		c.recipe.startOrigin = c.origin
+		c.recipe.StartCmd, err = c.finalScript(*c.spec.StartCmd)
+	case len(c.imageCommand) > 0:
+		c.origin = c.recipe.startOrigin
+		c.warn("The Dockerfile's command runs at build time",
+			`E2B starts it once, at the end of the build, and every sandbox resumes a snapshot of it. It runs as the last USER in the last WORKDIR, or else as user in /home/user. `+
+				`Set start_cmd to say what is to run, or to "" to run nothing.`)
+		c.recipe.StartCmd = command(c.pathVariable(), c.imageCommand)
+		err = c.checkText(c.recipe.StartCmd)
+	}
+	if err == nil && c.spec.ReadyCmd != nil {
+		c.origin = Origin{Attribute: "ready_cmd"}
+		c.recipe.ReadyCmd, err = c.finalScript(*c.spec.ReadyCmd)
+	}
+	return err
+}
+
+func (c *compiler) finalScript(script string) (string, error) {
+	if strings.TrimSpace(script) == "" {
+		return "", nil
+	}
+	script = shell.WithPath(c.recipe.Env, script)
+	return script, c.checkText(script)
+}

@@ -1,0 +1,126 @@
+package account
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+var (
+	_ core.Resource                   = (*apiKeyResource)(nil)
+	_ resource.ResourceWithModifyPlan = (*apiKeyResource)(nil)
+)
+
+var errNoAdminToken = errors.New("only the operator of a self-hosted E2B can manage API keys. " +
+	"Set admin_token and team_id in the provider block, or E2B_ADMIN_TOKEN and E2B_TEAM_ID")
+
+type apiKeyModel struct {
+	ID        types.String `tfsdk:"id"`
+	Name      types.String `tfsdk:"name"`
+	Key       types.String `tfsdk:"key"`
+	MaskedKey types.String `tfsdk:"masked_key"`
+	TeamID    types.String `tfsdk:"team_id"`
+	CreatedAt types.String `tfsdk:"created_at"`
+}
+
+func (m *apiKeyModel) observe(key e2b.APIKey, teamID string) {
+	m.ID, m.TeamID = types.StringValue(key.ID), types.StringValue(teamID)
+	m.MaskedKey, m.CreatedAt = types.StringValue(key.Masked()), core.Timestamp(key.CreatedAt)
+}
+
+type apiKeyResource struct{ core.ResourceBase }
+
+func NewAPIKeyResource() resource.Resource {
+	return &apiKeyResource{core.NewResourceBase("e2b_api_key")}
+}
+
+func (*apiKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "An API key of the provider's team, for operators of a self-hosted E2B: it needs `admin_token` and `team_id`. " +
+			"E2B shows a key only once, so **the key is stored in state**. Replace the resource to rotate it.",
+		Attributes: map[string]schema.Attribute{
+			"name": schema.StringAttribute{
+				Required: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "Label of the key. Keys may share one, as they do during `create_before_destroy`." + core.ChangeInPlace,
+			},
+
+			"id":         core.StableString("ID of the key."),
+			"key":        core.StableSecret("The key, which can do all that the team can. It is stored in state. Null after an import."),
+			"masked_key": core.StableString("The key's first and last characters, such as `e2b_0c...13e3`."),
+			"team_id":    core.StableString("ID of the team that the key belongs to."),
+			"created_at": core.StableString("When the key was made, in RFC 3339."),
+		},
+	}
+}
+
+func (r *apiKeyResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if r.API != nil && !r.API.HasAdminToken() {
+		resp.Diagnostics.Append(core.ErrorDiagnostic("e2b_api_key needs an admin token", errNoAdminToken))
+	}
+	core.UpdateForSpares(ctx, req, resp)
+}
+
+func (r *apiKeyResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *apiKeyModel) error {
+		key, err := r.API.CreateAPIKey(ctx, plan.Name.ValueString())
+		if key.Key == "" {
+			core.ReportSpares(key.Spares, &resp.Diagnostics)
+			return err
+		}
+		core.RememberSpares(ctx, key.Spares, resp)
+		if err != nil {
+			resp.Diagnostics.Append(core.AsWarning(core.ErrorDiagnostic("The API key was made, but not named", err),
+				"The key works and is in state. If it lacks its name, the next apply sets it."))
+		}
+		plan.Key = types.StringValue(key.Key)
+		plan.observe(key.APIKey, r.API.TeamID())
+		return nil
+	})
+}
+
+func (r *apiKeyResource) find(ctx context.Context, idOrName string) (e2b.APIKey, error) {
+	if !r.API.HasAdminToken() {
+		return e2b.APIKey{}, errNoAdminToken
+	}
+	return r.API.FindAPIKey(ctx, idOrName)
+}
+
+func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *apiKeyModel) error {
+		key, err := r.find(ctx, state.ID.ValueString())
+		r.FindSpares(ctx, err, resp)
+		state.Name = types.StringValue(key.Name)
+		state.observe(key, r.API.TeamID())
+		return err
+	})
+}
+
+func (r *apiKeyResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(plan *apiKeyModel, prior apiKeyModel) error {
+		r.RemoveSpares(ctx, resp)
+		plan.CreatedAt = prior.CreatedAt
+		return r.API.RenameAPIKey(ctx, plan.ID.ValueString(), plan.Name.ValueString())
+	})
+}
+
+func (r *apiKeyResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state apiKeyModel) error {
+		if err := r.AwaitSpares(ctx, req, &resp.Diagnostics); err != nil {
+			return err
+		}
+		return r.API.DeleteAPIKey(ctx, state.ID.ValueString())
+	})
+}
+
+func (r *apiKeyResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.ImportResolved(ctx, req, resp, func(idOrName string) (string, error) {
+		key, err := r.find(ctx, idOrName)
+		return key.ID, err
+	})
+}

@@ -1,0 +1,192 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+var (
+	_ core.Resource                       = (*secretResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*secretResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*secretResource)(nil)
+)
+
+var secretName = core.StringCheck{Subject: "secret name", Check: func(name string) error {
+	if strings.HasPrefix(name, e2b.SecretIDPrefix) {
+		return errors.New("E2B keeps the prefix " + e2b.SecretIDPrefix + " for IDs. Choose another name")
+	}
+	return core.CheckSpelling(name, core.NotInName, "lower-case letters, digits, - and _")
+}}
+
+var errUndoesRotation = core.AtAttribute(path.Root("metadata"), errors.New(
+	"changing metadata would undo a rotation: E2B takes new metadata only with a value, and something else has written the latest one. "+
+		"Add metadata to ignore_changes, or take value_wo_version out of it, and plan again"))
+
+type secretModel struct {
+	ID             types.String `tfsdk:"id"`
+	Name           types.String `tfsdk:"name"`
+	Value          types.String `tfsdk:"value_wo"`
+	ValueVersion   types.Int64  `tfsdk:"value_wo_version"`
+	Metadata       types.Map    `tfsdk:"metadata"`
+	Placeholder    types.String `tfsdk:"placeholder"`
+	CurrentVersion types.Int64  `tfsdk:"current_version"`
+	CreatedAt      types.String `tfsdk:"created_at"`
+	UpdatedAt      types.String `tfsdk:"updated_at"`
+}
+
+func (m *secretModel) observe(secret e2b.Secret) {
+	m.ID, m.Name, m.Placeholder = types.StringValue(secret.ID), types.StringValue(secret.Name), types.StringValue(e2b.SecretPlaceholder(secret.Name))
+	m.CurrentVersion, m.CreatedAt, m.UpdatedAt = types.Int64Value(secret.Version), core.Timestamp(secret.CreatedAt), core.Timestamp(secret.UpdatedAt)
+}
+
+type secretResource struct{ core.ResourceBase }
+
+func NewSecretResource() resource.Resource {
+	return &secretResource{core.NewResourceBase("e2b_secret")}
+}
+
+func (*secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A secret that E2B puts into the headers of a sandbox's outbound requests, so that the code inside never holds it. " +
+			"Neither state nor a plan stores the value. A version that someone else writes is drift, and the next apply writes this value again.",
+		Attributes: map[string]schema.Attribute{
+			"name": core.FixedString(secretName, "Name within the team: lower-case letters, digits, `-` and `_`."),
+			"value_wo": schema.StringAttribute{
+				Required: true, WriteOnly: true, Sensitive: true,
+				Validators: append(core.NonBlank.ForString(), stringvalidator.LengthAtMost(64<<10)),
+				MarkdownDescription: "The value, of up to 64 KiB. Pass an ephemeral value, since a saved plan holds the configuration and ordinary variables. " +
+					"A change does nothing until `value_wo_version` or `metadata` changes.",
+			},
+			"value_wo_version": schema.Int64Attribute{
+				Required: true,
+				MarkdownDescription: "Any number. A change writes `value_wo` in place, as does the first apply after an import. " +
+					"Put it and `metadata` in `ignore_changes` to let something else rotate the secret.",
+			},
+			"metadata": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: core.MetadataKey.ForMapKeys(),
+				MarkdownDescription: "Up to 32 labels, which are not secret. Default: none. A change applies in place, and E2B needs `value_wo` written with it.",
+			},
+
+			"id": core.StableString("ID of the secret."),
+			"placeholder": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "What stands for the value in a sandbox's `request_headers`. A plan knows it.",
+			},
+			"current_version": schema.Int64Attribute{Computed: true, MarkdownDescription: "E2B's number for the newest value, which every write raises."},
+			"created_at":      core.StableString("When the secret was made, in RFC 3339."),
+			"updated_at":      schema.StringAttribute{Computed: true, MarkdownDescription: "When the newest value was written, in RFC 3339."},
+		},
+	}
+}
+
+func (*secretResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	var metadata types.Map
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("metadata"), &metadata)...)
+	if err := e2b.CheckSecretMetadata(core.StringMapOf(metadata)); err != nil {
+		resp.Diagnostics.AddAttributeError(path.Root("metadata"), "Invalid metadata", fmt.Sprintf("metadata: %v.", err))
+	}
+}
+
+func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckSecretName)
+	var plan secretModel
+	if req.Plan.Raw.IsNull() || core.AppendFailed(&resp.Diagnostics, req.Plan.Get(ctx, &plan)) || plan.Name.IsUnknown() {
+		return
+	}
+	// The argument is required, so only ignore_changes leaves it as null as Read made it.
+	if prior := (secretModel{}); plan.ValueVersion.IsNull() && !req.State.Raw.IsNull() &&
+		!core.AppendFailed(&resp.Diagnostics, req.State.Get(ctx, &prior)) && !core.SameEntries(ctx, plan.Metadata, prior.Metadata) {
+		// Only a warning, since a destroy starts with this plan too.
+		resp.Diagnostics.Append(core.AsWarning(core.ErrorDiagnostic("The secret was rotated elsewhere", errUndoesRotation), "An update of this secret fails."))
+	}
+	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("placeholder"), e2b.SecretPlaceholder(plan.Name.ValueString()))...)
+}
+
+func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *secretModel) error {
+		value, err := core.WriteOnlyString(ctx, req.Config, "value_wo")
+		if err != nil {
+			return err
+		}
+		secret, err := r.API.CreateSecret(ctx, plan.Name.ValueString(), value, core.StringMapOf(plan.Metadata))
+		plan.observe(secret)
+		return err
+	})
+}
+
+// Read forgets value_wo_version when the value is no longer ours, so that the plan writes it again.
+func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *secretModel) error {
+		secret, err := r.API.Secret(ctx, state.ID.ValueString())
+		if err != nil {
+			return err
+		}
+		if written := state.CurrentVersion.ValueInt64(); secret.Version != written && !state.ValueVersion.IsNull() {
+			state.ValueVersion = types.Int64Null()
+			resp.Diagnostics.AddWarning("The secret has a newer version", fmt.Sprintf(
+				"Secret %q is at version %d, and the last write that state knows of gave version %d. "+
+					"An apply writes value_wo over it, unless value_wo_version is in ignore_changes.", secret.Name, secret.Version, written))
+		}
+		if seen := core.StringMapOrNull(secret.UserMetadata()); !core.SameEntries(ctx, state.Metadata, seen) {
+			state.Metadata = seen
+		}
+		state.observe(secret)
+		return nil
+	})
+}
+
+func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(plan *secretModel, prior secretModel) error {
+		if plan.ValueVersion.Equal(prior.ValueVersion) {
+			if core.SameEntries(ctx, plan.Metadata, prior.Metadata) {
+				plan.CurrentVersion, plan.UpdatedAt = prior.CurrentVersion, prior.UpdatedAt
+				return nil
+			}
+			if err := r.checkValueIsOurs(ctx, prior); err != nil {
+				return err
+			}
+		}
+		value, err := core.WriteOnlyString(ctx, req.Config, "value_wo")
+		if err != nil {
+			return err
+		}
+		secret, err := r.API.WriteSecret(ctx, plan.ID.ValueString(), value, core.StringMapOf(plan.Metadata))
+		plan.observe(secret)
+		return err
+	})
+}
+
+// checkValueIsOurs reads the secret again, since a saved plan may be older than a rotation.
+func (r *secretResource) checkValueIsOurs(ctx context.Context, state secretModel) error {
+	if state.ValueVersion.IsNull() {
+		return errUndoesRotation
+	}
+	secret, err := r.API.Secret(ctx, state.ID.ValueString())
+	if err == nil && secret.Version != state.CurrentVersion.ValueInt64() {
+		return errors.New("the secret was written after this plan was made, so changing its metadata would undo a rotation. Plan again")
+	}
+	return err
+}
+
+func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state secretModel) error {
+		return r.API.DeleteSecret(ctx, state.ID.ValueString())
+	})
+}
+
+func (r *secretResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.ImportResolved(ctx, req, resp, func(idOrName string) (string, error) {
+		secret, err := r.API.Secret(ctx, idOrName)
+		return secret.ID, err
+	})
+}

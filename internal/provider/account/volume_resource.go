@@ -1,0 +1,103 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+var (
+	_ core.Resource                   = (*volumeResource)(nil)
+	_ resource.ResourceWithModifyPlan = (*volumeResource)(nil)
+)
+
+var (
+	volumeNamePattern = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+	volumeName        = core.StringCheck{Subject: "volume name", Check: func(name string) error {
+		if !volumeNamePattern.MatchString(name) {
+			return errors.New(`E2B takes only letters, digits, - and _, such as "survey-data"`)
+		}
+		return nil
+	}}
+)
+
+type volumeModel struct {
+	ID           types.String `tfsdk:"id"`
+	Name         types.String `tfsdk:"name"`
+	ForceDestroy types.Bool   `tfsdk:"force_destroy"`
+}
+
+type volumeResource struct{ core.ResourceBase }
+
+func NewVolumeResource() resource.Resource {
+	return &volumeResource{core.NewResourceBase("e2b_volume")}
+}
+
+func (*volumeResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Storage that outlives sandboxes, which mount it through `volume_mounts`. " +
+			"Destroying or replacing it deletes its data. Its content token is never stored.",
+		Attributes: map[string]schema.Attribute{
+			"name":          core.FixedString(volumeName, "Name within the team: letters, digits, `-` and `_`. Case counts."),
+			"force_destroy": core.ForceDestroyFlag("Whether to delete the volume even while running or paused sandboxes mount it."),
+			"id":            core.StableString("ID of the volume."),
+		},
+	}
+}
+
+func (r *volumeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckVolumeName)
+}
+
+func (r *volumeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *volumeModel) error {
+		volume, err := r.API.CreateVolume(ctx, plan.Name.ValueString())
+		plan.ID = types.StringValue(volume.ID)
+		return err
+	})
+}
+
+func (r *volumeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *volumeModel) error {
+		volume, err := r.API.Volume(ctx, state.ID.ValueString())
+		state.Name, state.ForceDestroy = types.StringValue(volume.Name), types.BoolValue(state.ForceDestroy.ValueBool())
+		return err
+	})
+}
+
+// Update has only force_destroy to record.
+func (r *volumeResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(*volumeModel, volumeModel) error { return nil })
+}
+
+// Delete looks for mounts itself, since E2B deletes a mounted volume without a word.
+func (r *volumeResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state volumeModel) error {
+		if !state.ForceDestroy.ValueBool() {
+			mounting, err := r.API.SandboxesMounting(ctx, state.Name.ValueString())
+			if err != nil {
+				return fmt.Errorf("looking for sandboxes that mount volume %s: %w", state.Name, err)
+			}
+			if len(mounting) > 0 {
+				return fmt.Errorf("these sandboxes mount volume %s: %s.\n\nNothing was deleted. Kill them, or apply force_destroy = true, and destroy again",
+					state.Name, core.DescribeSandboxes(mounting))
+			}
+		}
+		return r.API.DeleteVolume(ctx, state.ID.ValueString())
+	})
+}
+
+func (r *volumeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.ImportResolved(ctx, req, resp, func(idOrName string) (string, error) {
+		volume, err := r.API.FindVolume(ctx, idOrName)
+		return volume.ID, err
+	})
+}

@@ -1,0 +1,59 @@
+package account
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+type volumeFacts struct {
+	ID   string `tfsdk:"id"`
+	Name string `tfsdk:"name"`
+}
+
+type volumesModel struct {
+	IDs     types.List    `tfsdk:"ids"`
+	Names   types.List    `tfsdk:"names"`
+	Volumes []volumeFacts `tfsdk:"volumes"`
+}
+
+type volumesDataSource struct{ core.DataSourceBase }
+
+func NewVolumesDataSource() datasource.DataSource {
+	return &volumesDataSource{core.NewDataSourceBase("e2b_volumes")}
+}
+
+func (*volumesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The team's volumes, in order of name.",
+		Attributes: core.DataAttributes{
+			"ids":   core.ComputedStrings("IDs of the volumes."),
+			"names": core.ComputedStrings("Their names."),
+			"volumes": core.ComputedObjects("The volumes.", core.DataAttributes{
+				"id":   core.ComputedString("ID of the volume."),
+				"name": core.ComputedString("Its name, which a sandbox's `volume_mounts` takes."),
+			}),
+		},
+	}
+}
+
+func (d *volumesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *volumesModel) error {
+		volumes, err := d.API.Volumes(ctx)
+		slices.SortFunc(volumes, func(a, b e2b.Volume) int { return strings.Compare(a.Name, b.Name) })
+		ids, names := make([]string, len(volumes)), make([]string, len(volumes))
+		m.Volumes = make([]volumeFacts, len(volumes))
+		for i, volume := range volumes {
+			ids[i], names[i], m.Volumes[i] = volume.ID, volume.Name, volumeFacts(volume)
+		}
+		m.IDs, m.Names = core.StringList(ids), core.StringList(names)
+		return err
+	})
+}

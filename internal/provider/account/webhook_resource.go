@@ -1,0 +1,161 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+var (
+	_ core.Resource                   = (*webhookResource)(nil)
+	_ resource.ResourceWithModifyPlan = (*webhookResource)(nil)
+)
+
+var (
+	webhookURL = core.StringCheck{Subject: "webhook URL", Check: func(text string) error {
+		if target, err := url.Parse(text); err != nil || target.Hostname() == "" || target.Scheme != "https" && target.Scheme != "http" {
+			return errors.New(`it must be a whole HTTP or HTTPS URL, such as "https://audit.example.com/e2b"`)
+		}
+		return nil
+	}}
+	webhookEvent = core.StringCheck{Subject: "event type", Check: func(event string) error {
+		if !slices.Contains(e2b.WebhookEvents, event) {
+			return errors.New("it must be one of " + strings.Join(e2b.WebhookEvents, ", "))
+		}
+		return nil
+	}}
+)
+
+type webhookModel struct {
+	ID            types.String `tfsdk:"id"`
+	Name          types.String `tfsdk:"name"`
+	URL           types.String `tfsdk:"url"`
+	Events        types.Set    `tfsdk:"events"`
+	Enabled       types.Bool   `tfsdk:"enabled"`
+	Secret        types.String `tfsdk:"signature_secret_wo"`
+	SecretVersion types.Int64  `tfsdk:"signature_secret_wo_version"`
+	CreatedAt     types.String `tfsdk:"created_at"`
+}
+
+func (m webhookModel) settings() e2b.WebhookSettings {
+	return e2b.WebhookSettings{Name: m.Name.ValueString(), URL: m.URL.ValueString(), Events: core.StringsOf(m.Events), Enabled: m.Enabled.ValueBool()}
+}
+
+type webhookResource struct{ core.ResourceBase }
+
+func NewWebhookResource() resource.Resource {
+	return &webhookResource{core.NewResourceBase("e2b_webhook")}
+}
+
+func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A URL that E2B calls on the lifecycle events of the team's sandboxes. The self-hosted server of August 2026 has no webhooks.",
+		Attributes: map[string]schema.Attribute{
+			"name": schema.StringAttribute{
+				Required: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "Name of the webhook. A create refuses one that the team already has." + core.ChangeInPlace,
+			},
+			"url": schema.StringAttribute{
+				Required: true, Validators: webhookURL.ForSecretString(),
+				MarkdownDescription: "HTTP or HTTPS URL that receives the events. It is stored in state." + core.ChangeInPlace,
+			},
+			"events": schema.SetAttribute{
+				Required: true, ElementType: types.StringType, Validators: append(webhookEvent.ForSetElements(), setvalidator.SizeAtLeast(1)),
+				MarkdownDescription: "One or more of `" + strings.Join(e2b.WebhookEvents, "`, `") + "`." + core.ChangeInPlace,
+			},
+			"enabled": schema.BoolAttribute{
+				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
+				MarkdownDescription: "Whether events are delivered. Default: `true`." + core.ChangeInPlace,
+			},
+			"signature_secret_wo": schema.StringAttribute{
+				Required: true, WriteOnly: true, Sensitive: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "Secret behind each delivery's `e2b-signature` header; use 32 or more random characters. It is never stored, and E2B never " +
+					"returns it, so a change made elsewhere is not seen. A change does nothing until `signature_secret_wo_version` changes.",
+			},
+			"signature_secret_wo_version": schema.Int64Attribute{
+				Required:            true,
+				MarkdownDescription: "Any number. A change writes `signature_secret_wo` in place, as does the first apply after an import.",
+			},
+
+			"id":         core.StableString("ID of the webhook."),
+			"created_at": core.StableString("When the webhook was made, in RFC 3339."),
+		},
+	}
+}
+
+func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckWebhookName)
+	core.UpdateForSpares(ctx, req, resp)
+}
+
+func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *webhookModel) error {
+		secret, err := core.WriteOnlyString(ctx, req.Config, "signature_secret_wo")
+		if err != nil {
+			return err
+		}
+		webhook, err := r.API.CreateWebhook(ctx, plan.settings(), secret)
+		if err != nil {
+			core.ReportSpares(webhook.Spares, &resp.Diagnostics)
+			return err
+		}
+		core.RememberSpares(ctx, webhook.Spares, resp)
+		plan.ID, plan.CreatedAt = types.StringValue(webhook.ID), core.Timestamp(webhook.CreatedAt)
+		return nil
+	})
+}
+
+func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *webhookModel) error {
+		webhook, err := r.API.Webhook(ctx, state.ID.ValueString())
+		r.FindSpares(ctx, err, resp)
+		state.Name, state.URL, state.Events = types.StringValue(webhook.Name), types.StringValue(webhook.URL), core.StringSet(webhook.Events)
+		state.Enabled, state.CreatedAt = types.BoolValue(webhook.Enabled), core.Timestamp(webhook.CreatedAt)
+		return err
+	})
+}
+
+func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(plan *webhookModel, prior webhookModel) (err error) {
+		r.RemoveSpares(ctx, resp)
+		if !plan.Name.Equal(prior.Name) {
+			// The old name becomes free, so a webhook that has it later may be someone else's.
+			resp.Diagnostics.Append(core.PendingSpares.Set(ctx, resp.Private, nil)...)
+		}
+		plan.CreatedAt = prior.CreatedAt
+		secret := ""
+		if !plan.SecretVersion.Equal(prior.SecretVersion) {
+			if secret, err = core.WriteOnlyString(ctx, req.Config, "signature_secret_wo"); err != nil {
+				return err
+			}
+		}
+		return r.API.UpdateWebhook(ctx, plan.ID.ValueString(), plan.settings(), secret)
+	})
+}
+
+func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state webhookModel) error {
+		if err := r.AwaitSpares(ctx, req, &resp.Diagnostics); err != nil {
+			return err
+		}
+		return r.API.DeleteWebhook(ctx, state.ID.ValueString())
+	})
+}
+
+func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	r.ImportResolved(ctx, req, resp, func(idOrName string) (string, error) {
+		webhook, err := r.API.FindWebhook(ctx, idOrName)
+		return webhook.ID, err
+	})
+}

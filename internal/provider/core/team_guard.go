@@ -1,0 +1,176 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// RecordedTeam is absent from state that version 0.1.0 wrote.
+const RecordedTeam PrivateKey[TeamRecord] = "team"
+
+// TeamRecord says which team a resource is in, and under which settings that was last checked.
+type TeamRecord struct {
+	// TeamID is empty if E2B did not tell it.
+	TeamID string `json:"id,omitempty"`
+	// ServerCannotTell means that asking again with the same key is no use.
+	ServerCannotTell bool   `json:"server_cannot_tell,omitempty"`
+	KeyFingerprint   string `json:"key_fingerprint,omitempty"`
+	ConfiguredTeamID string `json:"configured_id,omitempty"`
+}
+
+// wrongTeamError means that the credentials are of another team than state or team_id names.
+type wrongTeamError struct{ error }
+
+// unprovenTeamError means that the credentials may or may not be of a resource's team.
+// Finding the resource with them proves that they are. Nothing else may be done with it.
+type unprovenTeamError struct{ error }
+
+func isUnproven(err error) bool {
+	_, unproven := errors.AsType[unprovenTeamError](err)
+	return unproven
+}
+
+// isWrongTeam tells a verdict on the team from a failure to reach one.
+func isWrongTeam(err error) bool {
+	_, wrong := errors.AsType[wrongTeamError](err)
+	return wrong || isUnproven(err)
+}
+
+// teamGuard keeps the provider in the team that state and team_id name.
+// E2B answers 404 for most of another team's objects, so a wrong key would pass for their deletion.
+type teamGuard struct {
+	api *e2b.Client
+	// wrongTeam is set once any resource has proved to be of another team than the credentials.
+	wrongTeam atomic.Pointer[wrongTeamError]
+	// These say what refreshes of state without a record have found. See readUnrecorded.
+	unrecordedIsFound, unrecordedIsMissing, unrecordedWouldRepair atomic.Bool
+}
+
+// checkRun is the check for what has no state: a new resource, a data source, a list, an action or an ephemeral resource.
+func (g *teamGuard) checkRun(ctx context.Context) error {
+	if err := g.wrongTeam.Load(); err != nil {
+		return *err
+	}
+	if g.api.HasAdminToken() {
+		return nil
+	}
+	return g.checkConfiguredTeam(ctx)
+}
+
+// checkConfiguredTeam compares team_id with the key's team, as far as the server tells that.
+func (g *teamGuard) checkConfiguredTeam(ctx context.Context) error {
+	configured := g.api.TeamID()
+	if configured == "" {
+		return nil
+	}
+	isOwn, err := g.api.IsOwnTeam(ctx, configured)
+	if isOwn || errors.Is(err, e2b.ErrTeamUnknown) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("checking that the API key belongs to team_id %s: %w", configured, err)
+	}
+	mismatch := fmt.Errorf("team_id (E2B_PROJECT_ID, E2B_TEAM_ID) is %s, but the API key belongs to %s. Nothing was changed.\n\n"+
+		"Set team_id to the key's team, or set api_key (E2B_API_KEY) to a key of team %[1]s", configured, g.describeOwnTeam(ctx))
+	if g.api.HasAdminToken() {
+		// An operator may manage one team's API keys while holding a key of another.
+		return unprovenTeamError{fmt.Errorf("%w. To manage another team's API keys, give e2b_api_key a provider block of its own, with an alias", mismatch)}
+	}
+	return wrongTeamError{mismatch}
+}
+
+// checkResource returns the record that the resource should have from here on, also beside an unprovenTeamError.
+func (g *teamGuard) checkResource(ctx context.Context, typeName string, recorded TeamRecord) (TeamRecord, error) {
+	sameKey := recorded.KeyFingerprint != "" && recorded.KeyFingerprint == g.api.KeyFingerprint()
+	if sameKey && recorded.ConfiguredTeamID == g.api.TeamID() && (recorded.TeamID != "" || recorded.ServerCannotTell) {
+		return recorded, nil
+	}
+	err := g.checkConfiguredTeam(ctx)
+	if err != nil && !isUnproven(err) {
+		return recorded, err
+	}
+	switch {
+	case sameKey:
+		err = nil
+	case recorded != TeamRecord{}:
+		err = g.checkRecordedTeam(ctx, typeName, recorded.TeamID)
+	}
+	current := g.currentRecord(ctx)
+	current.TeamID = cmp.Or(recorded.TeamID, current.TeamID)
+	return current, err
+}
+
+func (g *teamGuard) checkRecordedTeam(ctx context.Context, typeName, teamID string) error {
+	var isOwn bool
+	err := e2b.ErrTeamUnknown
+	if teamID != "" {
+		isOwn, err = g.api.IsOwnTeam(ctx, teamID)
+	}
+	switch {
+	case isOwn:
+		return nil
+	case err == nil:
+		return g.refuse(typeName, "team "+teamID, g.describeOwnTeam(ctx))
+	case errors.Is(err, e2b.ErrTeamUnknown):
+		return unprovenTeam(typeName, err)
+	}
+	return fmt.Errorf("checking that the changed credentials belong to team %s: %w", teamID, err)
+}
+
+// refuse words a proven mismatch, and stops whatever else the run would begin.
+func (g *teamGuard) refuse(typeName, owner, current string) error {
+	explanation := fmt.Sprintf("belongs to %s, but the provider's credentials are for %s. Nothing was changed.\n\n"+
+		"Use credentials of %[1]s: api_key (E2B_API_KEY), or admin_token with team_id. "+
+		"To move to another team, first destroy with the old credentials. "+
+		"Or leave the old objects behind: remove them from state with `terraform state rm`, or start a new workspace", owner, current)
+	g.wrongTeam.CompareAndSwap(nil, &wrongTeamError{fmt.Errorf("an %s in this state %s", typeName, explanation)})
+	return wrongTeamError{fmt.Errorf("this %s %s", typeName, explanation)}
+}
+
+func unprovenTeam(typeName string, cause error) error {
+	return unprovenTeamError{fmt.Errorf("the credentials have changed, and nothing shows that they are for the team of this %s. Nothing was changed.\n\n"+
+		"Go back to the earlier credentials, or plan without -refresh=false: an object that the new ones can read is accepted. "+
+		"If you are sure of the team, and the object is gone or is an e2b_team_settings, remove it from state with `terraform state rm` and apply again.\n\n"+
+		"Cause: %w", typeName, cause)}
+}
+
+// currentRecord does not fail: what E2B does not tell this time, a later refresh fills in.
+func (g *teamGuard) currentRecord(ctx context.Context) TeamRecord {
+	ctx, cancel := briefly(ctx)
+	defer cancel()
+	id, err := g.api.OwnTeamID(ctx)
+	return TeamRecord{
+		TeamID: id, ServerCannotTell: errors.Is(err, e2b.ErrTeamUnknown),
+		KeyFingerprint: g.api.KeyFingerprint(), ConfiguredTeamID: g.api.TeamID(),
+	}
+}
+
+func (g *teamGuard) describeOwnTeam(ctx context.Context) string {
+	if id := g.currentRecord(ctx).TeamID; id != "" {
+		return "team " + id
+	}
+	return "a team that E2B does not name"
+}
+
+// briefly is for a lookup that the run can do without.
+func briefly(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(e2b.WithoutRetries(ctx), 15*time.Second)
+}
+
+// reportTeam adds the diagnostic for a failed check of the team. It passes over nil.
+func reportTeam(err error, diags *diag.Diagnostics) {
+	switch {
+	case isWrongTeam(err) && !isUnproven(err):
+		diags.Append(ErrorDiagnostic("The credentials are for another team", err))
+	case err != nil:
+		diags.Append(ErrorDiagnostic("Cannot confirm the team of the credentials", err))
+	}
+}

@@ -1,0 +1,185 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
+)
+
+// StringCheck makes a validator of a function, whose error says what is wrong and what to write.
+type StringCheck struct {
+	Subject string
+	Check   func(string) error
+}
+
+func (c StringCheck) Description(context.Context) string             { return "must be a valid " + c.Subject }
+func (c StringCheck) MarkdownDescription(ctx context.Context) string { return c.Description(ctx) }
+
+func (c StringCheck) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if !IsKnown(req.ConfigValue) {
+		return
+	}
+	value := req.ConfigValue.ValueString()
+	if err := c.Check(value); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.Subject, withoutCredentials(value, err))
+	}
+}
+
+// withoutCredentials quotes a value and its error, less the parts of a URL or
+// of NAME=value that may be a credential. The error may suggest a spelling that repeats them.
+func withoutCredentials(value string, err error) string {
+	var secrets []string
+	for _, pattern := range credentialParts {
+		if match := pattern.FindStringSubmatchIndex(value); match != nil {
+			secrets = append(secrets, value[match[2]:match[3]])
+			value = value[:match[2]] + redact.Mask + value[match[3]:]
+		}
+	}
+	return fmt.Sprintf("%q: %s.", value, redact.New(secrets...).Text(err.Error()))
+}
+
+// unquotedCheck is a StringCheck for a value that may be a secret as a whole.
+// Terraform does not tell a provider which values are marked sensitive.
+type unquotedCheck struct{ StringCheck }
+
+func (c unquotedCheck) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if !IsKnown(req.ConfigValue) {
+		return
+	}
+	if err := c.Check(req.ConfigValue.ValueString()); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.Subject, fmt.Sprintf("%s: %v.", req.Path, err))
+	}
+}
+
+func (c StringCheck) ForSecretString() []validator.String {
+	return []validator.String{unquotedCheck{c}}
+}
+
+func (c StringCheck) ForString() []validator.String { return []validator.String{c} }
+
+func (c StringCheck) ForSetElements() []validator.Set {
+	return []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(c)}
+}
+
+func (c StringCheck) ForListElements() []validator.List {
+	return []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(c)}
+}
+
+func (c StringCheck) ForMapKeys() []validator.Map { return []validator.Map{mapvalidator.KeysAre(c)} }
+
+var (
+	NonBlank          = StringCheck{Subject: "value", Check: checkNonBlank}
+	TemplateName      = StringCheck{Subject: "template name", Check: CheckTemplateName}
+	TemplateReference = StringCheck{Subject: "template reference", Check: CheckTemplateReference}
+	UserTag           = StringCheck{Subject: "tag", Check: checkUserTag}
+	AbsolutePath      = StringCheck{Subject: "path", Check: checkAbsolutePath}
+	VariableName      = StringCheck{Subject: "variable name", Check: checkVariableName}
+)
+
+var (
+	NotInName        = regexp.MustCompile(`[^a-z0-9_-]+`)
+	notInTag         = regexp.MustCompile(`[^a-z0-9_.-]+`)
+	referencePattern = regexp.MustCompile(`^(?i)([a-z0-9_-]+/)?[a-z0-9_-]+(:[a-z0-9_.-]+)?$`)
+)
+
+// credentialParts match a URL's user and password, its path, and a query or an assigned value.
+var credentialParts = []*regexp.Regexp{
+	regexp.MustCompile(`(?s)^(?:\s*\w+://)?([^/].*)@`),
+	regexp.MustCompile(`(?s)^(?:\s*\w+://[^/]+|[^/]+\.[a-zA-Z]+(?::\d+)?)/(.+)`),
+	regexp.MustCompile(`(?s)[?=](.+)`),
+}
+
+func checkNonBlank(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New("it must not be empty. Give a value, or leave it out")
+	}
+	return nil
+}
+
+// Upper case is refused, not folded: E2B would store another spelling than state.
+func CheckSpelling(text string, forbidden *regexp.Regexp, allowed string) error {
+	switch {
+	case text == "" || len(text) > 128:
+		return errors.New("it must have 1 to 128 characters")
+	case forbidden.MatchString(text):
+		spelling := forbidden.ReplaceAllString(strings.ToLower(strings.TrimSpace(text)), "-")
+		return fmt.Errorf("E2B takes only %s, such as %q", allowed, spelling)
+	}
+	return nil
+}
+
+func CheckTemplateName(name string) error {
+	if strings.ContainsAny(name, "/:") {
+		return errors.New("write the bare name, without a team or a tag")
+	}
+	return CheckSpelling(name, NotInName, "lower-case letters, digits, - and _")
+}
+
+func checkUserTag(tag string) error {
+	if uuid.Validate(tag) == nil {
+		return errors.New("E2B would take it for a build ID. Give it a prefix, such as \"rev-\"")
+	}
+	if builder.IsOwnTag(tag) {
+		return errors.New("the provider keeps this tag for itself. Choose another")
+	}
+	return CheckSpelling(tag, notInTag, "lower-case letters, digits, ., - and _")
+}
+
+func CheckTemplateReference(reference string) error {
+	if !referencePattern.MatchString(reference) {
+		return errors.New(`write a template's ID or name, with a tag or build ID if you like, such as "analyst" or "team/analyst:v1"`)
+	}
+	return nil
+}
+
+func checkAbsolutePath(text string) error {
+	if clean := path.Join("/", text); clean != text || strings.ContainsRune(text, 0) {
+		return fmt.Errorf("it must be absolute, without . or .. parts or a final slash, such as %q", clean)
+	}
+	return nil
+}
+
+func checkVariableName(name string) error {
+	if name == "" || strings.ContainsAny(name, "=\x00") {
+		return errors.New(`it must not be empty or hold "="`)
+	}
+	return nil
+}
+
+var SandboxID = StringCheck{Subject: "sandbox ID", Check: CheckSandboxID}
+
+func CheckSandboxID(id string) error {
+	if id == "" || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
+		return errors.New("a sandbox's ID has only lower-case letters and digits. Pass its id, such as e2b_sandbox.app.id")
+	}
+	return nil
+}
+
+var RFC3339 = StringCheck{Subject: "time", Check: func(text string) error {
+	if _, err := time.Parse(time.RFC3339, text); err != nil {
+		return errors.New(`it must be in RFC 3339, such as "2026-12-01T00:00:00Z"`)
+	}
+	return nil
+}}
+
+var MetadataKey = StringCheck{Subject: "metadata key", Check: func(key string) error {
+	if key == e2b.CreateIDKey {
+		return errors.New("the provider keeps this key for itself. Choose another")
+	}
+	return nil
+}}

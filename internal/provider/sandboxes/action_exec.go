@@ -1,0 +1,69 @@
+package sandboxes
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b/envd"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+type execModel struct {
+	actionTarget
+	Command types.String `tfsdk:"command"`
+	Env     types.Map    `tfsdk:"env"`
+	User    types.String `tfsdk:"user"`
+	Workdir types.String `tfsdk:"workdir"`
+}
+
+type execAction struct{ core.ActionBase }
+
+func NewExecAction() action.Action { return &execAction{core.NewActionBase("e2b_sandbox_exec")} }
+
+func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	resp.Schema = sandboxActionSchema(ctx, "Runs a command in a sandbox and shows its output as it comes. It fails unless the command exits with 0. "+
+		"No retry runs the command twice. When `timeouts` ends, the command's shell is killed, but processes that it started keep running. "+
+		"An interrupt only stops the wait for the command, and Terraform may then still exit with 0.\n\n"+
+		"A paused sandbox is resumed, and paused again afterwards. After an interrupt no pause begins, so it runs until it times out. A running one is kept from timing out, up to the limit of the team's plan, "+
+		"and so may run up to two minutes past the command's end. Actions on one sandbox take turns.",
+		map[string]schema.Attribute{
+			"command": schema.StringAttribute{
+				Required: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "Script for a login `bash`. " + core.CommandsAreLogged +
+					"It ends when its shell does. A background job such as `server &` lives on, and its later output is discarded.",
+			},
+			// It has no write-only twin, since framework v1.19 refuses every write-only value in an action.
+			"env": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
+				MarkdownDescription: "Environment for the command, on top of the sandbox's. A `PATH` must be given here, since the login shell may reset the sandbox's. It is stored in a saved plan, " +
+					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. The output hides only values that look like credentials, such as that of `API_TOKEN`. Default: none.",
+			},
+			"user": schema.StringAttribute{
+				Optional: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "User to run as. Default: the template's.",
+			},
+			"workdir": schema.StringAttribute{
+				Optional: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "Folder to run in, absolute or relative to the user's home. Default: the template's.",
+			},
+		})
+}
+
+func (a *execAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	invokeOnSandbox(ctx, &a.ActionBase, req, resp, func(ctx context.Context, id string, config execModel) error {
+		err := envd.RunIn(ctx, a.API, id, envd.Command{
+			Script: config.Command.ValueString(), Env: core.StringMapOf(config.Env),
+			User: config.User.ValueString(), Workdir: config.Workdir.ValueString(),
+			OnLine: func(line string) { progress(ctx, resp, line) },
+		})
+		if _, exited := errors.AsType[*envd.ExitError](err); exited {
+			return core.AtAttribute(path.Root("command"), err)
+		}
+		return err
+	})
+}

@@ -1,0 +1,76 @@
+package sandboxes
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
+)
+
+type sandboxDataModel struct {
+	listedSandbox
+	OnTimeout       types.String     `tfsdk:"on_timeout"`
+	AutoResume      types.Bool       `tfsdk:"auto_resume"`
+	Domain          types.String     `tfsdk:"domain"`
+	EnvdAccessToken types.String     `tfsdk:"envd_access_token"`
+	Network         *reportedNetwork `tfsdk:"network"`
+}
+
+type reportedNetwork struct {
+	AllowOut            types.List   `tfsdk:"allow_out"`
+	DenyOut             types.List   `tfsdk:"deny_out"`
+	AllowInternetAccess types.Bool   `tfsdk:"allow_internet_access"`
+	AllowPublicTraffic  types.Bool   `tfsdk:"allow_public_traffic"`
+	MaskRequestHost     types.String `tfsdk:"mask_request_host"`
+}
+
+type sandboxDataSource struct{ core.DataSourceBase }
+
+func NewDataSource() datasource.DataSource {
+	return &sandboxDataSource{core.NewDataSourceBase("e2b_sandbox")}
+}
+
+func (*sandboxDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "One running or paused sandbox. Reading it does not resume it.",
+		Attributes: core.MergeAttributes(listedSandboxAttributes(), core.DataAttributes{
+			"id":                schema.StringAttribute{Required: true, Validators: core.NonBlank.ForString(), MarkdownDescription: "ID of the sandbox."},
+			"on_timeout":        core.ComputedString("`pause` or `kill`."),
+			"auto_resume":       core.ComputedBool("Whether traffic resumes it."),
+			"domain":            core.ComputedString("Domain under which its ports are served. Null if neither E2B nor the provider block tells."),
+			"envd_access_token": schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "Token for E2B's agent in it, if it is secured."},
+			"network": schema.SingleNestedAttribute{
+				Computed: true, MarkdownDescription: "Its network as E2B reports it, without header rules, which may hold secrets.",
+				Attributes: core.DataAttributes{
+					"allow_out":             core.ComputedStrings("What is allowed. By itself it restricts nothing."),
+					"deny_out":              core.ComputedStrings("What is denied unless allowed. A closed allowlist has `0.0.0.0/0` here."),
+					"allow_internet_access": core.ComputedBool("`false` denies everything but `allow_out`. It is `true` if E2B reports a block that a later network update may have lifted."),
+					"allow_public_traffic":  core.ComputedBool("Whether its URLs work without a token."),
+					"mask_request_host":     core.ComputedString("`Host` header that inbound requests get."),
+				},
+			},
+		}),
+	}
+}
+
+func (d *sandboxDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxDataModel) error {
+		sandbox, err := d.API.SandboxWithMounts(ctx, m.ID.ValueString())
+		rules := network.RulesOfSandbox(sandbox)
+		*m = sandboxDataModel{
+			listedSandbox: listedSandboxOf(sandbox.ListedSandbox),
+			OnTimeout:     core.StringOrNull(sandbox.Lifecycle.OnTimeout), AutoResume: types.BoolValue(sandbox.Lifecycle.AutoResume),
+			Domain: core.StringOrNull(d.API.Endpoints().SandboxDomain(sandbox.Domain)), EnvdAccessToken: core.StringOrNull(sandbox.EnvdAccessToken),
+			Network: &reportedNetwork{
+				AllowOut: core.StringList(rules.AllowOut), DenyOut: core.StringList(rules.DenyOut), AllowInternetAccess: types.BoolValue(rules.InternetAccess),
+				AllowPublicTraffic: types.BoolValue(rules.IsPublic()), MaskRequestHost: core.StringOrNull(rules.MaskRequestHost),
+			},
+		}
+		return core.AtAttribute(path.Root("id"), err)
+	})
+}

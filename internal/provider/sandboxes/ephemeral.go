@@ -1,0 +1,177 @@
+package sandboxes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/ephemeral/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
+)
+
+var (
+	_ ephemeral.EphemeralResourceWithConfigure      = (*ephemeralSandbox)(nil)
+	_ ephemeral.EphemeralResourceWithValidateConfig = (*ephemeralSandbox)(nil)
+	_ ephemeral.EphemeralResourceWithRenew          = (*ephemeralSandbox)(nil)
+	_ ephemeral.EphemeralResourceWithClose          = (*ephemeralSandbox)(nil)
+)
+
+type ephemeralSandboxModel struct {
+	Template       types.String   `tfsdk:"template"`
+	TimeoutSeconds types.Int64    `tfsdk:"timeout_seconds"`
+	Metadata       types.Map      `tfsdk:"metadata"`
+	Env            types.Map      `tfsdk:"env"`
+	VolumeMounts   types.Map      `tfsdk:"volume_mounts"`
+	Files          types.Map      `tfsdk:"files"`
+	Network        types.Object   `tfsdk:"network"`
+	Timeouts       timeouts.Value `tfsdk:"timeouts"`
+	openedSandbox
+}
+
+type openedSandbox struct {
+	ID                 types.String  `tfsdk:"id"`
+	TemplateID         types.String  `tfsdk:"template_id"`
+	Domain             types.String  `tfsdk:"domain"`
+	EnvdAccessToken    types.String  `tfsdk:"envd_access_token"`
+	TrafficAccessToken types.String  `tfsdk:"traffic_access_token"`
+	CPUCount           types.Int64   `tfsdk:"cpu_count"`
+	MemoryMB           types.Int64   `tfsdk:"memory_mb"`
+	DiskSizeMB         types.Int64   `tfsdk:"disk_size_mb"`
+	HourlyCostUSD      types.Float64 `tfsdk:"hourly_cost_usd"`
+}
+
+func unopenedSandbox() openedSandbox {
+	text, number := types.StringUnknown(), types.Int64Unknown()
+	return openedSandbox{text, text, text, text, text, number, number, number, types.Float64Unknown()}
+}
+
+// managed is the resource that would start the same sandbox, and let it die at its timeout.
+func (m ephemeralSandboxModel) managed() sandboxModel {
+	return sandboxModel{
+		Template: m.Template, TimeoutSeconds: core.ConfiguredOr(m.TimeoutSeconds, types.Int64Value(defaultTimeoutSeconds)),
+		Metadata: m.Metadata, Env: m.Env, VolumeMounts: m.VolumeMounts, Files: m.Files,
+	}
+}
+
+// sandboxLease is what Renew and Close know of an open sandbox.
+type sandboxLease struct {
+	SandboxID string
+	Seconds   int64
+	Spares    *e2b.Spares
+}
+
+const openLease core.PrivateKey[sandboxLease] = "lease"
+
+// aThirdFromNow leaves time for a renewal to fail and be tried again.
+func (l sandboxLease) aThirdFromNow() time.Time {
+	return time.Now().Add(time.Duration(l.Seconds) * time.Second / 3)
+}
+
+type ephemeralSandbox struct{ core.EphemeralBase }
+
+func NewEphemeralResource() ephemeral.EphemeralResource {
+	return &ephemeralSandbox{core.NewEphemeralBase("e2b_sandbox")}
+}
+
+func (e *ephemeralSandbox) managed() *sandboxResource {
+	return &sandboxResource{core.ResourceBase{Base: e.Base}}
+}
+
+func (*ephemeralSandbox) ValidateConfig(ctx context.Context, req ephemeral.ValidateConfigRequest, resp *ephemeral.ValidateConfigResponse) {
+	var config ephemeralSandboxModel
+	if !core.AppendFailed(&resp.Diagnostics, req.Config.Get(ctx, &config)) {
+		network.Validate(ctx, path.Root("network"), config.Network, &resp.Diagnostics)
+	}
+}
+
+// Open kills the sandbox itself when it fails, since Terraform closes only what has opened.
+func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
+	diags := &resp.Diagnostics
+	var config ephemeralSandboxModel
+	if core.AppendFailed(diags, req.Config.Get(ctx, &config)) {
+		return
+	}
+	// An unknown allowlist must never be taken for none.
+	if e.API == nil || !req.Config.Raw.IsFullyKnown() {
+		diags.AddWarning("The ephemeral sandbox waits for the apply",
+			"The provider block or the sandbox has values that are not known yet, so this plan starts no sandbox and its attributes are unknown. "+
+				"OpenTofu refuses that: there, add depends_on for what makes those values.")
+		config.openedSandbox = unopenedSandbox()
+		diags.Append(resp.Result.Set(ctx, &config)...)
+		return
+	}
+	if !e.InExpectedTeam(ctx, diags) {
+		return
+	}
+	ctx, cancel := sandboxTimeLimit.WithTimeout(ctx, config.Timeouts.Open)
+	defer cancel()
+
+	model := config.managed()
+	spares, err := e.managed().start(ctx, &model, model, network.RulesOfBlock(ctx, config.Network, diags), &changeTimes{})
+	// An interrupted run has no more use for it.
+	err = cmp.Or(err, ctx.Err())
+	core.WarnOfRemoval(spares, diags)
+	spares.Removed = nil
+	lease := sandboxLease{model.ID.ValueString(), model.TimeoutSeconds.ValueInt64(), &spares}
+	if e2b.HasStatus(err, http.StatusNotFound, "template") || e2b.HasStatus(err, http.StatusBadRequest, "mounts") {
+		err = fmt.Errorf("%w\n\n%s", err, opensEarly)
+	}
+	if err != nil {
+		diags.Append(sandboxFailure("Cannot start a sandbox from "+config.Template.String(), err))
+		e.end(ctx, lease, diags)
+		return
+	}
+	config.openedSandbox = openedSandbox{
+		ID: model.ID, TemplateID: model.TemplateID, Domain: model.Domain, EnvdAccessToken: model.EnvdAccessToken, TrafficAccessToken: model.TrafficAccessToken,
+		CPUCount: model.CPUCount, MemoryMB: model.MemoryMB, DiskSizeMB: model.DiskSizeMB, HourlyCostUSD: model.HourlyCostUSD,
+	}
+	core.OpenSandboxes.Store(lease.SandboxID, e.API)
+	resp.RenewAt = lease.aThirdFromNow()
+	if core.AppendFailed(diags, append(resp.Result.Set(ctx, &config), openLease.Set(ctx, resp.Private, lease)...)) {
+		e.end(ctx, lease, diags)
+	}
+}
+
+// Renew gives up only on a sandbox that is gone, since Terraform never renews again after an error.
+func (e *ephemeralSandbox) Renew(ctx context.Context, req ephemeral.RenewRequest, resp *ephemeral.RenewResponse) {
+	lease := openLease.Get(ctx, req.Private)
+	resp.RenewAt = lease.aThirdFromNow()
+	ctx, cancel := context.WithDeadline(ctx, resp.RenewAt)
+	defer cancel()
+
+	switch err := e.API.SetTimeout(ctx, lease.SandboxID, lease.Seconds); {
+	case errors.Is(err, e2b.ErrNotFound):
+		resp.Diagnostics.AddError("Ephemeral sandbox "+lease.SandboxID+" ended before the run did",
+			"It was killed or paused, or it reached the limit of the team's plan. Run again.")
+	case err != nil:
+		resp.Diagnostics.AddWarning("Could not renew ephemeral sandbox "+lease.SandboxID, err.Error()+"\n\nIt was tried again while the run needed it.")
+	}
+}
+
+func (e *ephemeralSandbox) Close(ctx context.Context, req ephemeral.CloseRequest, resp *ephemeral.CloseResponse) {
+	e.end(ctx, openLease.Get(ctx, req.Private), &resp.Diagnostics)
+}
+
+func (e *ephemeralSandbox) end(ctx context.Context, lease sandboxLease, diags *diag.Diagnostics) {
+	if lease.Spares != nil {
+		defer func() { core.ReportSpares(e.API.AwaitSpares(ctx, *lease.Spares), diags) }()
+	}
+	if lease.SandboxID == "" {
+		return
+	}
+	core.OpenSandboxes.Delete(lease.SandboxID)
+	if err := e.API.Discard(ctx, lease.SandboxID); err != nil {
+		diags.AddWarning("Could not kill ephemeral sandbox "+lease.SandboxID,
+			fmt.Sprintf("%v\n\nIt expires by itself within %d seconds.", err, lease.Seconds))
+	}
+}

@@ -1,0 +1,80 @@
+package sandboxes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+var _ list.ListResourceWithConfigure = (*sandboxResource)(nil)
+
+func NewList() list.ListResource { return &sandboxResource{core.NewResourceBase("e2b_sandbox")} }
+
+// sandboxListFilter is sandboxFilterModel for a list block, whose schema has no sets.
+type sandboxListFilter struct {
+	States       types.List   `tfsdk:"states"`
+	Metadata     types.Map    `tfsdk:"metadata"`
+	Template     types.String `tfsdk:"template"`
+	StartedAfter types.String `tfsdk:"started_after"`
+}
+
+func (*sandboxResource) ListResourceConfigSchema(ctx context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	var dataSource datasource.SchemaResponse
+	NewSandboxesDataSource().Schema(ctx, datasource.SchemaRequest{}, &dataSource)
+	describe := func(filter string) string { return dataSource.Schema.Attributes[filter].GetMarkdownDescription() }
+
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The team's sandboxes, whoever started them, newest start first. Listing and adopting them resumes none. " +
+			"Terraform leaves sensitive values out of the configuration that it generates, so fill in `request_headers`, and a proxy's `password_wo`, before you apply it.",
+		Attributes: map[string]schema.Attribute{
+			"states": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType,
+				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(sandboxState)},
+				MarkdownDescription: describe("states"),
+			},
+			"metadata": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: describe("metadata"),
+			},
+			"template": schema.StringAttribute{
+				Optional: true, Validators: untaggedTemplate.ForString(),
+				MarkdownDescription: describe("template"),
+			},
+			"started_after": schema.StringAttribute{
+				Optional: true, Validators: core.RFC3339.ForString(),
+				MarkdownDescription: describe("started_after"),
+			},
+		},
+	}
+}
+
+func (r *sandboxResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+	stream.Results = core.Listing[sandboxListFilter, e2b.ListedSandbox, sandboxModel]{
+		Find: func(f sandboxListFilter) iter.Seq2[e2b.ListedSandbox, error] {
+			return r.API.Sandboxes(ctx, sandboxFilterModel{
+				States: core.StringSet(core.StringsOf(f.States)), Metadata: f.Metadata, Template: f.Template, StartedAfter: f.StartedAfter,
+			}.filter())
+		},
+		Name: func(sandbox e2b.ListedSandbox) (string, string) {
+			return sandbox.ID, fmt.Sprintf("%s (%s, %s)", sandbox.ID, cmp.Or(sandbox.Alias, sandbox.TemplateID), sandbox.State)
+		},
+		Describe: func(model *sandboxModel, id string, diags *diag.Diagnostics) error {
+			sandbox, err := r.API.SandboxWithMounts(ctx, id)
+			model.observe(sandbox, r.API.Endpoints())
+			model.adopt(ctx, sandbox, diags)
+			return err
+		},
+	}.Results(ctx, &r.ResourceBase, req)
+}

@@ -1,0 +1,71 @@
+package sandboxes
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+type sandboxLogsModel struct {
+	SandboxID types.String `tfsdk:"sandbox_id"`
+	Level     types.String `tfsdk:"level"`
+	Search    types.String `tfsdk:"search"`
+	core.PeriodModel
+	core.WindowModel
+	Entries []sandboxLogEntry `tfsdk:"entries"`
+}
+
+type sandboxLogEntry struct {
+	Timestamp string    `tfsdk:"timestamp"`
+	Level     string    `tfsdk:"level"`
+	Message   string    `tfsdk:"message"`
+	Fields    types.Map `tfsdk:"fields"`
+}
+
+type sandboxLogsDataSource struct{ core.PeriodSource }
+
+func NewLogsDataSource() datasource.DataSource {
+	return &sandboxLogsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_sandbox_logs")}}
+}
+
+func (*sandboxLogsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "E2B's log of a sandbox, for up to seven days. Reading it does not resume the sandbox, and one that E2B does not know has no entries. " +
+			"The entries are stored in state, with whatever they tell of the sandbox's commands.",
+		Attributes: core.MergeAttributes(core.SandboxIDAttribute(), core.PeriodAttributes(), core.WindowAttributes("entries"), core.DataAttributes{
+			"level": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{stringvalidator.OneOf("debug", "info", "warn", "error")},
+				MarkdownDescription: "Lowest level to include: `debug`, `info`, `warn` or `error`. Default: all.",
+			},
+			"search": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{stringvalidator.UTF8LengthAtMost(256)},
+				MarkdownDescription: "Only entries whose message has this text, in the same letter case. At most 256 characters. Default: any.",
+			},
+			"entries": core.ComputedObjects("The entries, newest first unless `oldest_first` is set.", core.DataAttributes{
+				"timestamp": core.ComputedString("When it was written, in RFC 3339."),
+				"level":     core.ComputedString("`debug`, `info`, `warn` or `error`."),
+				"message":   core.ComputedString("Its text."),
+				"fields":    core.ComputedStringMap("Its structured fields."),
+			}),
+		}),
+	}
+}
+
+func (d *sandboxLogsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxLogsModel) error {
+		entries, err := e2b.Collect(d.API.SandboxLogs(ctx, m.SandboxID.ValueString(), e2b.SandboxLogFilter{
+			Period: m.Period(), Level: m.Level.ValueString(), Search: m.Search.ValueString(), OldestFirst: m.OldestFirst.ValueBool(),
+		}), m.LimitOrDefault())
+		m.Entries = core.ConvertAll(entries, func(entry e2b.SandboxLogEntry) sandboxLogEntry {
+			return sandboxLogEntry{core.PreciseTimestamp(entry.Timestamp), entry.Level, entry.Message, core.StringMap(entry.Fields)}
+		})
+		return err
+	})
+}

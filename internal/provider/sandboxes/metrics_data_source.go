@@ -1,0 +1,78 @@
+package sandboxes
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+type sandboxMetricsModel struct {
+	SandboxID types.String `tfsdk:"sandbox_id"`
+	core.PeriodModel
+	Samples []sandboxSample `tfsdk:"samples"`
+	Latest  *sandboxSample  `tfsdk:"latest"`
+}
+
+type sandboxSample struct {
+	Timestamp      types.String `tfsdk:"timestamp"`
+	CPUCount       int64        `tfsdk:"cpu_count"`
+	CPUUsedPercent float64      `tfsdk:"cpu_used_percent"`
+	MemoryUsed     int64        `tfsdk:"memory_used_bytes"`
+	MemoryCache    int64        `tfsdk:"memory_cache_bytes"`
+	MemoryTotal    int64        `tfsdk:"memory_total_bytes"`
+	DiskUsed       int64        `tfsdk:"disk_used_bytes"`
+	DiskTotal      int64        `tfsdk:"disk_total_bytes"`
+}
+
+func sandboxSampleOf(s e2b.SandboxSample) sandboxSample {
+	return sandboxSample{
+		Timestamp: core.Timestamp(time.Unix(s.UnixTime, 0)), CPUCount: s.CPUCount, CPUUsedPercent: s.CPUUsedPercent,
+		MemoryUsed: s.MemoryUsed, MemoryCache: s.MemoryCache, MemoryTotal: s.MemoryTotal, DiskUsed: s.DiskUsed, DiskTotal: s.DiskTotal,
+	}
+}
+
+type sandboxMetricsDataSource struct{ core.PeriodSource }
+
+func NewMetricsDataSource() datasource.DataSource {
+	return &sandboxMetricsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_sandbox_metrics")}}
+}
+
+func (*sandboxMetricsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	sample := core.DataAttributes{
+		"timestamp":          core.ComputedString("When it was taken, in RFC 3339."),
+		"cpu_count":          core.ComputedInt64("Number of vCPUs."),
+		"cpu_used_percent":   core.ComputedFloat64("CPU in use, in percent."),
+		"memory_used_bytes":  core.ComputedInt64("Memory in use, in bytes."),
+		"memory_cache_bytes": core.ComputedInt64("Memory that holds the page cache, in bytes."),
+		"memory_total_bytes": core.ComputedInt64("All memory, in bytes."),
+		"disk_used_bytes":    core.ComputedInt64("Disk in use, in bytes."),
+		"disk_total_bytes":   core.ComputedInt64("All of the disk, in bytes."),
+	}
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A sandbox's use of CPU, memory and disk. Reading it does not resume the sandbox. " +
+			"There are no samples for a sandbox that has only just started or that E2B does not know, or on a server without a metrics store.",
+		Attributes: core.MergeAttributes(core.SandboxIDAttribute(), core.PeriodAttributes(), core.DataAttributes{
+			"samples": core.ComputedObjects("The samples, oldest first.", sample),
+			"latest":  schema.SingleNestedAttribute{Computed: true, Attributes: sample, MarkdownDescription: "The newest sample, or null if there is none."},
+		}),
+	}
+}
+
+func (d *sandboxMetricsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxMetricsModel) error {
+		samples, err := d.API.SandboxMetrics(ctx, m.SandboxID.ValueString(), m.Period())
+		slices.SortStableFunc(samples, func(a, b e2b.SandboxSample) int { return cmp.Compare(a.UnixTime, b.UnixTime) })
+		if m.Samples = core.ConvertAll(samples, sandboxSampleOf); len(samples) > 0 {
+			m.Latest = &m.Samples[len(samples)-1]
+		}
+		return err
+	})
+}

@@ -1,0 +1,151 @@
+package sandboxes
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+var (
+	untaggedTemplate = core.StringCheck{Subject: "template filter", Check: func(text string) error {
+		if strings.Contains(text, ":") {
+			return errors.New("E2B does not tell which tag or build a sandbox came from. Pass the template's id or name alone")
+		}
+		return core.CheckTemplateReference(text)
+	}}
+)
+
+// sandboxFilterModel is how users pick sandboxes.
+type sandboxFilterModel struct {
+	States       types.Set    `tfsdk:"states"`
+	Metadata     types.Map    `tfsdk:"metadata"`
+	Template     types.String `tfsdk:"template"`
+	StartedAfter types.String `tfsdk:"started_after"`
+}
+
+func (m sandboxFilterModel) filter() e2b.SandboxFilter {
+	filter := e2b.SandboxFilter{Metadata: core.StringMapOf(m.Metadata), Template: m.Template.ValueString()}
+	for _, state := range core.StringsOf(m.States) {
+		filter.States = append(filter.States, e2b.SandboxState(state))
+	}
+	// Its validator has parsed it; null gives the zero time, which is no filter.
+	filter.StartedAfter, _ = time.Parse(time.RFC3339, m.StartedAfter.ValueString())
+	return filter
+}
+
+type sandboxesModel struct {
+	sandboxFilterModel
+	Limit         types.Int64   `tfsdk:"limit"`
+	IDs           types.List    `tfsdk:"ids"`
+	Sandboxes     types.List    `tfsdk:"sandboxes"`
+	RunningCount  types.Int64   `tfsdk:"running_count"`
+	HourlyCostUSD types.Float64 `tfsdk:"hourly_cost_usd"`
+}
+
+type listedSandbox struct {
+	sandboxFacts
+	TemplateName types.String `tfsdk:"template_name"`
+	EnvdVersion  types.String `tfsdk:"envd_version"`
+	Metadata     types.Map    `tfsdk:"metadata"`
+	VolumeMounts types.Map    `tfsdk:"volume_mounts"`
+}
+
+func listedSandboxOf(sandbox e2b.ListedSandbox) listedSandbox {
+	return listedSandbox{
+		sandboxFacts: factsOf(sandbox), TemplateName: core.StringOrNull(sandbox.Alias), EnvdVersion: core.StringOrNull(sandbox.EnvdVersion),
+		Metadata: core.StringMap(sandbox.UserMetadata()), VolumeMounts: core.StringMap(mountsByPath(sandbox.VolumeMounts)),
+	}
+}
+
+// attributes spares a long list the framework's reflection, which compiles a regular expression for each field of each item.
+func (s listedSandbox) attributes() map[string]attr.Value {
+	return map[string]attr.Value{
+		"id": s.ID, "template_id": s.TemplateID, "template_name": s.TemplateName, "state": s.State, "started_at": s.StartedAt, "end_at": s.EndAt,
+		"cpu_count": s.CPUCount, "memory_mb": s.MemoryMB, "disk_size_mb": s.DiskSizeMB, "hourly_cost_usd": s.HourlyCostUSD,
+		"envd_version": s.EnvdVersion, "metadata": s.Metadata, "volume_mounts": s.VolumeMounts,
+	}
+}
+
+func listedSandboxAttributes() core.DataAttributes {
+	return core.DataAttributes{
+		"id":              core.ComputedString("ID of the sandbox."),
+		"template_id":     core.ComputedString("ID of its template."),
+		"template_name":   core.ComputedString("Name of its template, if that has one."),
+		"state":           core.ComputedString("`running` or `paused`."),
+		"started_at":      core.ComputedString("When it last started or resumed, in RFC 3339."),
+		"end_at":          core.ComputedString("When it times out, or when it paused, in RFC 3339."),
+		"cpu_count":       core.ComputedInt64("Number of vCPUs."),
+		"memory_mb":       core.ComputedInt64("Memory in MiB."),
+		"disk_size_mb":    core.ComputedInt64("Disk size in MiB."),
+		"hourly_cost_usd": core.ComputedFloat64("Estimated US dollars for an hour of running, from list prices."),
+		"envd_version":    core.ComputedString("Version of E2B's agent in it."),
+		"metadata":        core.ComputedStringMap("Its labels."),
+		"volume_mounts":   core.ComputedStringMap("Volume names by mount path."),
+	}
+}
+
+type sandboxesDataSource struct{ core.DataSourceBase }
+
+func NewSandboxesDataSource() datasource.DataSource {
+	return &sandboxesDataSource{core.NewDataSourceBase("e2b_sandboxes")}
+}
+
+func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The team's sandboxes, whoever started them, newest start first.",
+		Attributes: core.DataAttributes{
+			"states": schema.SetAttribute{
+				Optional: true, ElementType: types.StringType,
+				Validators:          []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(sandboxState)},
+				MarkdownDescription: "Only sandboxes that are `running`, or `paused`. Default, also when empty: both.",
+			},
+			"metadata": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. Default: any.",
+			},
+			"template": schema.StringAttribute{
+				Optional: true, Validators: untaggedTemplate.ForString(),
+				MarkdownDescription: "Only sandboxes of the template with this ID or name. Default: any.",
+			},
+			"started_after": schema.StringAttribute{
+				Optional: true, Validators: core.RFC3339.ForString(),
+				MarkdownDescription: "Only sandboxes that started or resumed at or after this RFC 3339 time. Default: any.",
+			},
+			"limit": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
+				MarkdownDescription: "Most sandboxes to return and to count. Default: all.",
+			},
+			"ids":             core.ComputedStrings("IDs of the sandboxes."),
+			"sandboxes":       core.ComputedObjects("The sandboxes.", listedSandboxAttributes()),
+			"running_count":   core.ComputedInt64("How many of them are running."),
+			"hourly_cost_usd": core.ComputedFloat64("Estimated US dollars an hour for those that are running, from list prices."),
+		},
+	}
+}
+
+func (d *sandboxesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxesModel) error {
+		sandboxes, err := e2b.Collect(d.API.Sandboxes(ctx, m.filter()), int(m.Limit.ValueInt64()))
+		itemType, _ := m.Sandboxes.ElementType(ctx).(types.ObjectType)
+		ids, items := make([]string, len(sandboxes)), make([]attr.Value, len(sandboxes))
+		for i, sandbox := range sandboxes {
+			ids[i], items[i] = sandbox.ID, types.ObjectValueMust(itemType.AttrTypes, listedSandboxOf(sandbox).attributes())
+		}
+		m.Sandboxes = types.ListValueMust(itemType, items)
+		running, cost := e2b.RunningTotals(sandboxes)
+		m.IDs, m.RunningCount, m.HourlyCostUSD = core.StringList(ids), types.Int64Value(running), types.Float64Value(cost)
+		return err
+	})
+}

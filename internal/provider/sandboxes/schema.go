@@ -1,0 +1,118 @@
+package sandboxes
+
+import (
+	"context"
+	"math"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/float64planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
+)
+
+var (
+	sandboxState = stringvalidator.OneOf(string(e2b.Running), string(e2b.Paused))
+)
+
+func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	networkSettings := network.Block()
+	networkSettings.PlanModifiers = []planmodifier.Object{warnOfLostSecrets{}}
+
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A sandbox: a small VM started from a template, with the network rules that it runs under.",
+		Attributes: map[string]schema.Attribute{
+			"template": schema.StringAttribute{
+				Required: true, Validators: core.TemplateReference.ForString(),
+				MarkdownDescription: "A template's `reference`, which follows its rebuilds; or an ID, a name or `name:tag`, kept as written." + core.ChangeReplaces,
+			},
+			"timeout_seconds": schema.Int64Attribute{
+				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultTimeoutSeconds),
+				Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
+				MarkdownDescription: "Seconds that the sandbox runs after it starts or resumes, up to the limit of the team's plan. " +
+					"Default: 300. A change applies in place and restarts the count.",
+			},
+			"on_timeout": schema.StringAttribute{
+				Optional: true, Computed: true, Default: stringdefault.StaticString(pauseOnTimeout),
+				Validators: []validator.String{stringvalidator.OneOf(pauseOnTimeout, "kill")},
+				MarkdownDescription: "`pause` or `kill`. The next apply replaces a sandbox that was killed. " +
+					"E2B pauses one that was ever paused, whatever this says. Default: `pause`." + core.ChangeReplaces,
+			},
+			"auto_resume": schema.BoolAttribute{
+				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
+				MarkdownDescription: "Whether traffic resumes the sandbox when it is paused. Default: `false`." + core.ChangeReplaces,
+			},
+			"desired_state": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{sandboxState},
+				MarkdownDescription: "`running` or `paused`, which each apply restores. Default: either is fine." + core.ChangeInPlace,
+			},
+			"metadata": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: core.MetadataKey.ForMapKeys(),
+				MarkdownDescription: "Labels to find the sandbox by. Default: none." + core.ChangeReplaces,
+			},
+			"env": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
+				MarkdownDescription: "Environment for the sandbox's commands. It is stored in state. Default: none." + core.ChangeReplaces,
+			},
+			"env_wo": schema.MapAttribute{
+				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
+				Validators: append(core.VariableName.ForMapKeys(), mapvalidator.AlsoRequires(path.MatchRoot("env_wo_version"))),
+				MarkdownDescription: "More environment, which wins over `env` and is never stored by Terraform. " +
+					"Once a command has run, any holder of the team's API key may be able to read it in the sandbox's log. Default: none. " +
+					"A change does nothing until `env_wo_version` changes.",
+			},
+			"env_wo_version": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AlsoRequires(path.MatchRoot("env_wo"))},
+				MarkdownDescription: "Any number, needed with `env_wo`. Default: none." + core.ChangeReplaces,
+			},
+			"volume_mounts": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				Validators:          append(core.AbsolutePath.ForMapKeys(), mapvalidator.ValueStringsAre(core.NonBlank)),
+				MarkdownDescription: "Volume names by the absolute path to mount them at. Default: none." + core.ChangeReplaces,
+			},
+			"files": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: core.AbsolutePath.ForMapKeys(),
+				MarkdownDescription: "Text to write, by absolute path, owned by the sandbox's default user. Edits made inside the sandbox are not seen. " +
+					"Default: none. A change applies in place, and removing an entry deletes its file.",
+			},
+			"setup_commands": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
+				MarkdownDescription: "Commands to run once, in order, after `files` are written. If one fails, the sandbox is killed. " +
+					"Each ends when its shell does, and a background job such as `server &` lives on. " + core.CommandsAreLogged + "Default: none." + core.ChangeReplaces,
+			},
+
+			"id":           core.StableString("ID of the sandbox."),
+			"template_id":  core.StableString("ID of the template."),
+			"cpu_count":    core.StableInt64("Number of vCPUs, from the template."),
+			"memory_mb":    core.StableInt64("Memory in MiB, from the template."),
+			"disk_size_mb": core.StableInt64("Disk size in MiB, from the template."),
+			"domain":       core.StableString("Domain under which the sandbox's ports are served. Null if neither E2B nor the provider block tells."),
+			"hourly_cost_usd": schema.Float64Attribute{
+				Computed: true, PlanModifiers: []planmodifier.Float64{float64planmodifier.UseStateForUnknown()},
+				MarkdownDescription: "Estimated US dollars for an hour of running, from list prices. A paused sandbox is not billed.",
+			},
+			"envd_access_token":    core.StableSecret("Token for E2B's agent in the sandbox."),
+			"traffic_access_token": core.StableSecret("Value for the `e2b-traffic-access-token` header when public traffic is off. Null after an import."),
+
+			"state":      schema.StringAttribute{Computed: true, MarkdownDescription: "`running` or `paused`."},
+			"started_at": schema.StringAttribute{Computed: true, MarkdownDescription: "When the sandbox last started or resumed, in RFC 3339."},
+			"end_at":     schema.StringAttribute{Computed: true, MarkdownDescription: "When the sandbox times out, or when it paused, in RFC 3339."},
+		},
+		Blocks: map[string]schema.Block{
+			"network":  networkSettings,
+			"timeouts": sandboxTimeLimit.Block(ctx),
+		},
+	}
+}

@@ -1,0 +1,97 @@
+package sandboxes
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+type snapshotFacts struct {
+	ID       types.String `tfsdk:"id"`
+	Name     types.String `tfsdk:"name"`
+	FullName types.String `tfsdk:"full_name"`
+	Tag      types.String `tfsdk:"tag"`
+}
+
+type snapshotsModel struct {
+	SandboxID types.String    `tfsdk:"sandbox_id"`
+	Name      types.String    `tfsdk:"name"`
+	Limit     types.Int64     `tfsdk:"limit"`
+	IDs       types.List      `tfsdk:"ids"`
+	Snapshots []snapshotFacts `tfsdk:"snapshots"`
+}
+
+type snapshotsDataSource struct{ core.DataSourceBase }
+
+func NewSnapshotsDataSource() datasource.DataSource {
+	return &snapshotsDataSource{core.NewDataSourceBase("e2b_snapshots")}
+}
+
+func (*snapshotsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The team's snapshots, newest first. Each one that has a name takes a further call, for its ID.",
+		Attributes: core.DataAttributes{
+			"sandbox_id": schema.StringAttribute{
+				Optional: true, Validators: snapshotSource.ForString(), MarkdownDescription: "Only the snapshots of this sandbox, which may be gone. A server that ignores this filter gives an error, since no snapshot shows its source. Default: any.",
+			},
+			"name": schema.StringAttribute{
+				Optional: true, Validators: snapshotName.ForString(), MarkdownDescription: "Only the snapshot of this name. Default: any.",
+			},
+			"limit": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: "The most snapshots to return. Default: all.",
+			},
+
+			"ids": core.ComputedStrings("IDs of the snapshots."),
+			"snapshots": core.ComputedObjects("The snapshots.", core.DataAttributes{
+				"id":        core.ComputedString("ID of the snapshot. As a sandbox's `template`, it launches the `default` tag."),
+				"name":      core.ComputedString("Its name within the team, if it has one."),
+				"full_name": core.ComputedString("Its name with the team, as `team/name`."),
+				"tag":       core.ComputedString("Tag of its newest build, which `<id>:<tag>` launches. Normally `default`."),
+			}),
+		},
+	}
+}
+
+func (d *snapshotsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *snapshotsModel) error {
+		filter := e2b.SnapshotFilter{SandboxID: m.SandboxID.ValueString(), Name: m.Name.ValueString()}
+		snapshots, err := e2b.Collect(d.API.Snapshots(ctx, filter), int(m.Limit.ValueInt64()))
+		if err != nil {
+			return err
+		}
+		m.Snapshots, err = d.facts(ctx, snapshots)
+		ids := make([]string, len(m.Snapshots))
+		for i, snapshot := range m.Snapshots {
+			ids[i] = snapshot.ID.ValueString()
+		}
+		m.IDs = core.StringList(ids)
+		return err
+	})
+}
+
+// facts leaves out a snapshot that is deleted before its ID is known.
+func (d *snapshotsDataSource) facts(ctx context.Context, snapshots []e2b.ListedSnapshot) ([]snapshotFacts, error) {
+	const callsAtOnce = 8
+	facts := make([]snapshotFacts, len(snapshots))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(callsAtOnce)
+	for i, snapshot := range snapshots {
+		group.Go(func() error {
+			id, err := d.API.SnapshotTemplateID(ctx, snapshot)
+			fullName := e2b.Template{Names: snapshot.Names}.FullName("")
+			facts[i] = snapshotFacts{core.StringOrNull(id), core.StringOrNull(e2b.BareName(fullName)), core.StringOrNull(fullName), core.StringOrNull(snapshot.Tag())}
+			return e2b.IgnoreNotFound(err)
+		})
+	}
+	err := group.Wait()
+	return slices.DeleteFunc(facts, func(f snapshotFacts) bool { return f.ID.IsNull() }), err
+}

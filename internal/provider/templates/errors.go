@@ -1,0 +1,72 @@
+package templates
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+var errChangedSincePlan = errors.New("the template's files changed after the plan was made")
+
+// templateFailure is failure, pointed at the argument that caused it where that is known.
+func templateFailure(summary string, err error) diag.Diagnostic {
+	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
+		return diag.NewAttributeErrorDiagnostic(problemPath(problem), problem.Summary, problem.Detail)
+	}
+	if taken, ok := errors.AsType[*e2b.ExistsError](err); ok {
+		return core.NameTakenDiagnostic("e2b_template", taken, "E2B would silently take it over: "+taken.Error(),
+			"To force a rebuild of a template that is already in state, change rebuild_triggers; do not use -replace.")
+	}
+	if unverified, ok := errors.AsType[*builder.VerifyError](err); ok {
+		return core.ErrorDiagnostic("The build failed verification", core.AtAttribute(path.Root("verify").AtListIndex(unverified.Index), err))
+	}
+	if errors.Is(err, layer.ErrChanged) || errors.Is(err, errChangedSincePlan) {
+		return core.ErrorDiagnostic("Files changed during the apply", fmt.Errorf("%w\n\nNothing was built from them. Plan and apply again", err))
+	}
+	for words, attribute := range map[string]string{
+		"CPU count": "cpu_count", "Memory ": "memory_mb", "free disk": "min_free_disk_mb", "Alias '": "name",
+	} {
+		if e2b.HasStatus(err, http.StatusBadRequest, words) || e2b.HasStatus(err, http.StatusConflict, words) {
+			return core.ErrorDiagnostic("E2B refused "+attribute, core.AtAttribute(path.Root(attribute), err))
+		}
+	}
+	return core.ErrorDiagnostic(summary, err)
+}
+
+// unreadableFiles is the error for files that a plan cannot use.
+func unreadableFiles(err error) diag.Diagnostic {
+	problem, ok := errors.AsType[*recipe.Problem](err)
+	if ok && (errors.Is(err, recipe.ErrMissingInput) || errors.Is(err, layer.ErrNotFound)) {
+		return diag.NewAttributeErrorDiagnostic(problemPath(problem), problem.Summary, problem.Detail+
+			"\n\nIf the apply makes this file, put the ID of the resource that makes it in rebuild_triggers.")
+	}
+	return templateFailure("Cannot read the template's files", err)
+}
+
+func stepFailure(index int, err error) diag.Diagnostic {
+	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
+		problem.Attribute, problem.Step = "step", index
+	}
+	return templateFailure("Invalid step", err)
+}
+
+func problemPath(problem *recipe.Problem) path.Path {
+	switch {
+	case problem.Attribute == "":
+		return path.Empty()
+	case problem.Attribute != "step":
+		return path.Root(problem.Attribute)
+	case problem.Field == "":
+		return path.Root("step").AtListIndex(problem.Step)
+	}
+	return path.Root("step").AtListIndex(problem.Step).AtName(problem.Field)
+}

@@ -1,0 +1,67 @@
+package templates
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+var _ list.ListResourceWithConfigure = (*templateResource)(nil)
+
+func NewList() list.ListResource { return &templateResource{core.NewResourceBase("e2b_template")} }
+
+type templateListFilter struct {
+	NamePrefix types.String `tfsdk:"name_prefix"`
+	Public     types.Bool   `tfsdk:"public"`
+}
+
+func (f templateListFilter) matches(template e2b.Template) bool {
+	return strings.HasPrefix(e2b.BareName(template.FullName("")), strings.ToLower(f.NamePrefix.ValueString())) &&
+		(f.Public.IsNull() || f.Public.ValueBool() == template.Public)
+}
+
+func (*templateResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The team's templates, newest first. E2B does not return what a template was built from, " +
+			"so the generated configuration has no source: it builds nothing, and manages `tags` and `public`.",
+		Attributes: map[string]schema.Attribute{
+			"name_prefix": schema.StringAttribute{Optional: true, MarkdownDescription: "Only templates whose name, without the team, starts with this. Default: any."},
+			"public":      schema.BoolAttribute{Optional: true, MarkdownDescription: "Only public templates, or only private ones. Default: both."},
+		},
+	}
+}
+
+func (r *templateResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+	stream.Results = core.Listing[templateListFilter, e2b.Template, templateModel]{
+		Find: func(filter templateListFilter) iter.Seq2[e2b.Template, error] {
+			return func(yield func(e2b.Template, error) bool) {
+				for listed, err := range r.API.Templates(ctx) {
+					if (err != nil || filter.matches(listed.Template)) && !yield(listed.Template, err) {
+						return
+					}
+				}
+			}
+		},
+		Name: func(template e2b.Template) (string, string) {
+			return template.ID, cmp.Or(template.FullName(""), template.ID)
+		},
+		Describe: func(model *templateModel, id string, _ *diag.Diagnostics) error {
+			seen, err := r.builder().Inspect(ctx, id, "")
+			model.observe(seen)
+			// A configuration may not name the tag of an unfinished create.
+			model.Tags = core.StringSet(slices.DeleteFunc(core.StringsOf(model.Tags), builder.IsOwnTag))
+			return err
+		},
+	}.Results(ctx, &r.ResourceBase, req)
+}

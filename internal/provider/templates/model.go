@@ -1,0 +1,153 @@
+package templates
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+const (
+	defaultCPUCount   = 2
+	defaultMemoryMB   = 1024
+	defaultKeepBuilds = 10
+)
+
+type templateModel struct {
+	ID           types.String   `tfsdk:"id"`
+	Name         types.String   `tfsdk:"name"`
+	FullName     types.String   `tfsdk:"full_name"`
+	Verify       types.List     `tfsdk:"verify"`
+	Tags         types.Set      `tfsdk:"tags"`
+	Public       types.Bool     `tfsdk:"public"`
+	KeepBuilds   types.Int64    `tfsdk:"keep_builds"`
+	RegistryAuth types.Object   `tfsdk:"registry_auth"`
+	Timeouts     timeouts.Value `tfsdk:"timeouts"`
+	buildInputs
+	contentOutputs
+	buildOutputs
+}
+
+// buildInputs are the arguments that shape a build.
+type buildInputs struct {
+	FromImage         types.String `tfsdk:"from_image"`
+	FromTemplate      types.String `tfsdk:"from_template"`
+	Dockerfile        types.String `tfsdk:"dockerfile"`
+	DockerfileContent types.String `tfsdk:"dockerfile_content"`
+	Context           types.String `tfsdk:"context"`
+	Ignore            types.List   `tfsdk:"ignore"`
+	BuildArgs         types.Map    `tfsdk:"build_args"`
+	Target            types.String `tfsdk:"target"`
+	BaseEnv           types.Map    `tfsdk:"base_env"`
+	Steps             types.List   `tfsdk:"step"`
+	StartCmd          types.String `tfsdk:"start_cmd"`
+	ReadyCmd          types.String `tfsdk:"ready_cmd"`
+	CPUCount          types.Int64  `tfsdk:"cpu_count"`
+	MemoryMB          types.Int64  `tfsdk:"memory_mb"`
+	MinFreeDiskMB     types.Int64  `tfsdk:"min_free_disk_mb"`
+	RebuildTriggers   types.Map    `tfsdk:"rebuild_triggers"`
+}
+
+// contentOutputs follow from the inputs, so a plan knows them.
+type contentOutputs struct {
+	ContentHash types.String `tfsdk:"content_hash"`
+	BuildSteps  types.List   `tfsdk:"build_steps"`
+	Env         types.Map    `tfsdk:"env"`
+}
+
+// buildOutputs are known only once there is a build.
+type buildOutputs struct {
+	BuildID     types.String `tfsdk:"build_id"`
+	Reference   types.String `tfsdk:"reference"`
+	DiskSizeMB  types.Int64  `tfsdk:"disk_size_mb"`
+	EnvdVersion types.String `tfsdk:"envd_version"`
+}
+
+func (in buildInputs) sources() []attr.Value {
+	return []attr.Value{in.FromImage, in.FromTemplate, in.Dockerfile, in.DockerfileContent}
+}
+
+func (in buildInputs) values() []attr.Value {
+	return append(in.sources(), in.Context, in.Ignore, in.BuildArgs, in.Target, in.BaseEnv, in.Steps,
+		in.StartCmd, in.ReadyCmd, in.CPUCount, in.MemoryMB, in.MinFreeDiskMB, in.RebuildTriggers)
+}
+
+func (in buildInputs) equal(other buildInputs) bool {
+	return slices.EqualFunc(in.values(), other.values(), attr.Value.Equal)
+}
+
+// hasSource is false for an imported template of which only the tags and `public` are managed.
+func (in buildInputs) hasSource() bool {
+	return slices.ContainsFunc(in.sources(), func(source attr.Value) bool { return !source.IsNull() })
+}
+
+// configuredEnv returns the maps of variables that the arguments give.
+func (in buildInputs) configuredEnv(ctx context.Context, diags *diag.Diagnostics) []types.Map {
+	return append(core.ConvertAll(stepModels(ctx, in.Steps, diags), func(step stepModel) types.Map { return step.Env }), in.BaseEnv)
+}
+
+// content reads the Dockerfile and hashes the copied files, as far as the inputs are known.
+func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (builder.Content, error) {
+	spec := recipe.Spec{
+		FromImage: recipeString(in.FromImage), FromTemplate: recipeString(in.FromTemplate),
+		DockerfilePath: recipeString(in.Dockerfile), DockerfileContent: recipeString(in.DockerfileContent),
+		Context: recipeString(in.Context), Ignore: recipeList(in.Ignore), Target: recipeString(in.Target),
+		BuildArgs: recipeMap(in.BuildArgs), BaseEnv: recipeMap(in.BaseEnv),
+		Steps:    core.ConvertAll(stepModels(ctx, in.Steps, diags), stepModel.spec),
+		StartCmd: recipeText(in.StartCmd), ReadyCmd: recipeText(in.ReadyCmd),
+	}
+	compiled, err := recipe.Compile(ctx, spec)
+	return builder.Content{
+		Recipe: compiled, CPUCount: in.CPUCount.ValueInt64(), MemoryMB: in.MemoryMB.ValueInt64(),
+		MinFreeDiskMB: in.MinFreeDiskMB.ValueInt64Pointer(), Triggers: core.StringMapOf(in.RebuildTriggers),
+	}, err
+}
+
+// release says how to get from the prior state, which is zero on create, to this plan.
+func (m templateModel) release(prior templateModel) builder.Release {
+	tags := core.StringsOf(m.Tags)
+	if !m.hasSource() {
+		// Tags that are in state may be on their way to a build that is running elsewhere.
+		tags = m.tagsBeyond(prior)
+	}
+	return builder.Release{
+		Verify: core.StringsOf(m.Verify), Env: core.StringMapOf(m.Env), Secrets: slices.Collect(maps.Values(core.StringMapOf(m.BuildArgs))),
+		AlreadyVerified: m.BuildID.Equal(prior.BuildID) && m.Verify.Equal(prior.Verify),
+		ContentHash:     m.ContentHash.ValueString(),
+		Tags:            tags,
+		Untag:           slices.DeleteFunc(prior.tagsBeyond(m), func(tag string) bool { return m.leavesBehind(prior, tag) }),
+		Public:          m.Public.ValueBool(), KeepBuilds: int(m.KeepBuilds.ValueInt64()),
+	}
+}
+
+func (m templateModel) tagsBeyond(other templateModel) []string {
+	theirs := core.StringsOf(other.Tags)
+	return slices.DeleteFunc(core.StringsOf(m.Tags), func(tag string) bool { return slices.Contains(theirs, tag) })
+}
+
+// leavesBehind is true of a dropped tag that E2B cannot delete, or that only an import had put in state.
+func (m templateModel) leavesBehind(prior templateModel, tag string) bool {
+	return tag == e2b.DefaultTag || m.hasSource() && !prior.hasSource()
+}
+
+func outputsOf(templateID string, build e2b.Build) buildOutputs {
+	if build.ID == "" {
+		return buildOutputs{}
+	}
+	return buildOutputs{
+		BuildID: types.StringValue(build.ID), Reference: types.StringValue(e2b.Reference(templateID, build.ID)),
+		DiskSizeMB: core.Int64OrNull(build.DiskSizeMB), EnvdVersion: core.StringOrNull(build.EnvdVersion),
+	}
+}
+
+// isNameless is true of an imported template that has no name, whose ID stands in for one.
+func (m templateModel) isNameless() bool { return m.FullName.IsNull() }

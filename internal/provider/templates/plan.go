@@ -1,0 +1,180 @@
+package templates
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+// templatePlanner works out one template's plan. On create, prior is zero.
+type templatePlanner struct {
+	config, prior, plan templateModel
+	diags               *diag.Diagnostics
+}
+
+func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	p := templatePlanner{diags: &resp.Diagnostics}
+	creating := req.State.Raw.IsNull()
+	if !creating {
+		p.diags.Append(req.State.Get(ctx, &p.prior)...)
+	}
+	if core.AppendFailed(p.diags, append(req.Config.Get(ctx, &p.config), req.Plan.Get(ctx, &p.plan)...)) {
+		return
+	}
+
+	renamed := !creating && !p.plan.Name.Equal(p.prior.Name)
+	switch {
+	case !creating && p.prior.isNameless() && (renamed || p.config.hasSource()):
+		p.diags.AddAttributeError(path.Root("name"), "This template has no name", fmt.Sprintf(
+			"E2B rebuilds a template only by its name, and cannot give %[1]s one. To manage its tags and public, set name = %[1]s and no source. "+
+				"To build it anew, add another e2b_template with a name.", p.prior.ID))
+	case renamed:
+		// Terraform plans again as a create.
+		resp.RequiresReplace.Append(path.Root("name"))
+		return
+	case p.config.hasSource():
+		p.planBuild(ctx)
+		if !creating && !p.prior.hasSource() {
+			r.findImportedBuild(ctx, &p.plan, p.diags)
+		}
+	case creating:
+		p.diags.Append(missingSource("Only an imported template can do without a source."))
+	default:
+		p.planWithoutSource()
+	}
+	if p.diags.HasError() {
+		return
+	}
+	p.warnOfTagsLeftBehind()
+	if r.API != nil {
+		r.lookAhead(ctx, p, creating)
+	}
+	p.diags.Append(resp.Plan.Set(ctx, &p.plan)...)
+}
+
+// planBuild keeps the outputs known while the content is unchanged, or sandboxes would be replaced for nothing.
+func (p *templatePlanner) planBuild(ctx context.Context) {
+	p.plan.CPUCount = core.ConfiguredOr(p.config.CPUCount, types.Int64Value(defaultCPUCount))
+	p.plan.MemoryMB = core.ConfiguredOr(p.config.MemoryMB, types.Int64Value(defaultMemoryMB))
+	p.plan.Tags = core.ConfiguredOr(p.config.Tags, core.StringSet([]string{e2b.DefaultTag}))
+	p.plan.ContentHash, p.plan.BuildSteps = types.StringUnknown(), types.ListUnknown(types.StringType)
+	p.plan.buildOutputs = buildOutputs{types.StringUnknown(), types.StringUnknown(), types.Int64Unknown(), types.StringUnknown()}
+
+	content, err := p.plan.content(ctx, p.diags)
+	if errors.Is(err, recipe.ErrMissingInput) && p.plan.equal(p.prior.buildInputs) {
+		// A pipeline that manages other resources of this state need not check the context out.
+		p.diags.Append(core.AsWarning(templateFailure("Cannot read the template's files", err),
+			"The template is left as it was last built. Changes to its files cannot be seen until they are back."))
+		p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
+		return
+	}
+	filesUnknown := !core.FullyKnown(ctx, p.plan.RebuildTriggers)
+	if err != nil && filesUnknown {
+		content, err = p.contentWithoutFiles(ctx, err)
+	}
+	if err != nil {
+		p.diags.Append(unreadableFiles(err))
+		return
+	}
+	p.plan.Env = p.plannedEnv(ctx, content.Recipe.Env)
+	if filesUnknown && !p.plan.Dockerfile.IsNull() {
+		p.plan.Env = p.withUnknownValues(p.plan.Env)
+	}
+	if content.Recipe.IsKnown() && core.FullyKnown(ctx, p.plan.CPUCount, p.plan.MemoryMB, p.plan.MinFreeDiskMB, p.plan.RebuildTriggers) {
+		p.planContent(content)
+	}
+	for _, warning := range content.Recipe.Warnings {
+		if p.plan.BuildID.IsUnknown() || warning.OutsideDigest {
+			p.diags.AddAttributeWarning(problemPath(warning), warning.Summary, warning.Detail)
+		}
+	}
+}
+
+// planContent plans what follows from content that is known.
+func (p *templatePlanner) planContent(content builder.Content) {
+	p.plan.ContentHash, p.plan.BuildSteps = types.StringValue(content.Hash()), core.StringList(content.Recipe.Summary())
+	if p.plan.ContentHash.Equal(p.prior.ContentHash) {
+		// A comment moves line numbers, which is no reason for a diff.
+		p.plan.BuildSteps, p.plan.buildOutputs = p.prior.BuildSteps, p.prior.buildOutputs
+	}
+}
+
+// findImportedBuild makes the outputs known if the imported template has a build of the planned content.
+func (r *templateResource) findImportedBuild(ctx context.Context, plan *templateModel, diags *diag.Diagnostics) {
+	if r.API == nil || !core.IsKnown(plan.ContentHash) {
+		return
+	}
+	build, err := r.builder().BuildOf(ctx, plan.ID.ValueString(), plan.ContentHash.ValueString())
+	if err != nil {
+		diags.Append(core.ErrorDiagnostic("Cannot look for the imported template's build", err))
+	} else if build.Status == e2b.BuildReady {
+		plan.buildOutputs = outputsOf(plan.ID.ValueString(), build)
+	}
+}
+
+func (p *templatePlanner) planWithoutSource() {
+	p.plan.validateSource(p.diags) // again, since ignore_changes may have taken the source away
+	p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
+	p.plan.Tags = core.ConfiguredOr(p.config.Tags, core.StringSet(slices.DeleteFunc(core.StringsOf(p.prior.Tags), builder.IsOwnTag)))
+	p.plan.CPUCount = core.ConfiguredOr(p.config.CPUCount, p.prior.CPUCount)
+	p.plan.MemoryMB = core.ConfiguredOr(p.config.MemoryMB, p.prior.MemoryMB)
+
+	resized := func(planned, prior types.Int64) bool { return !planned.IsUnknown() && !planned.Equal(prior) }
+	if resized(p.plan.CPUCount, p.prior.CPUCount) || resized(p.plan.MemoryMB, p.prior.MemoryMB) {
+		p.diags.Append(missingSource("Another cpu_count or memory_mb takes a new build, and E2B does not return what a template was built from."))
+	}
+}
+
+func (p *templatePlanner) warnOfTagsLeftBehind() {
+	left := slices.DeleteFunc(p.prior.tagsBeyond(p.plan), func(tag string) bool {
+		return builder.IsOwnTag(tag) || !p.plan.leavesBehind(p.prior, tag)
+	})
+	if len(left) > 0 && !p.plan.Tags.IsUnknown() {
+		p.diags.AddAttributeWarning(path.Root("tags"), "Tags left in place", fmt.Sprintf(
+			"These tags stay on build %s and no longer follow rebuilds: %s. E2B cannot delete \"default\", "+
+				"and the apply that gives an imported template its source deletes no tag. List a tag in tags to manage it.", p.prior.BuildID, strings.Join(left, ", ")))
+	}
+}
+
+// lookAhead asks E2B only about what this plan changes. An outage is left for the apply to meet.
+func (r *templateResource) lookAhead(ctx context.Context, p templatePlanner, creating bool) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+
+	if creating && core.IsKnown(p.plan.Name) {
+		// Only a warning, since the same apply may destroy the holder first.
+		_, err := r.builder().UnfinishedTemplate(ctx, p.plan.Name.ValueString())
+		if _, taken := errors.AsType[*e2b.ExistsError](err); taken {
+			p.diags.Append(core.AsWarning(templateFailure("", err), "The apply will stop here, unless it destroys that template first."))
+		} else {
+			r.CheckAtPlan(err, p.diags)
+		}
+	}
+
+	base, tag, _ := strings.Cut(p.plan.FromTemplate.ValueString(), ":")
+	if base == "" || uuid.Validate(tag) == nil || p.plan.FromTemplate.Equal(p.prior.FromTemplate) {
+		return
+	}
+	if id, _ := r.API.OwnTemplateID(ctx, base); id != "" {
+		p.diags.AddAttributeWarning(path.Root("from_template"), "This template will not follow its base", fmt.Sprintf(
+			"%s names one of the team's templates without a build, so rebuilding it will not rebuild this one. "+
+				"Pass its reference, such as e2b_template.base.reference or data.e2b_template.base.reference.", p.plan.FromTemplate))
+	}
+}

@@ -1,0 +1,141 @@
+package templates
+
+import (
+	"context"
+	"math"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+const oneSource = " Set exactly one of `from_image`, `from_template`, `dockerfile` and `dockerfile_content`; there is no default."
+
+func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A template that sandboxes start from, built from an image, another template or a Dockerfile.",
+		Attributes: map[string]schema.Attribute{
+			"name": schema.StringAttribute{
+				Required: true, Validators: core.TemplateName.ForString(),
+				MarkdownDescription: "Name within the team: up to 128 lower-case letters, digits, `-` and `_`." + core.ChangeReplaces,
+			},
+
+			"from_image": schema.StringAttribute{
+				Optional: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "Container image to start from, such as `python:3.12`." + oneSource + core.ChangeRebuilds,
+			},
+			"from_template": schema.StringAttribute{
+				Optional: true, Validators: core.TemplateReference.ForString(),
+				MarkdownDescription: "Template to start from. Pass its `reference` to follow its rebuilds." + oneSource + core.ChangeRebuilds,
+			},
+			"dockerfile": schema.StringAttribute{
+				Optional: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "Path of a Dockerfile, relative to the working directory." + oneSource + changeInFilesRebuilds,
+			},
+			"dockerfile_content": schema.StringAttribute{
+				Optional: true, Validators: core.NonBlank.ForString(),
+				MarkdownDescription: "Text of a Dockerfile." + oneSource + changeInFilesRebuilds,
+			},
+			"context": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "Folder that files are copied from, relative to the working directory. " +
+					"Default: the folder of `dockerfile`." + changeInFilesRebuilds,
+			},
+			"ignore": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.NoNullValues()},
+				MarkdownDescription: "`.dockerignore` patterns, applied after the ignore file. Default: none." + changeInFilesRebuilds,
+			},
+			"build_args": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Values for the Dockerfile's `ARG`s. E2B logs them, so they are no place for secrets. Default: none." + core.ChangeRebuilds,
+			},
+			"target": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Stage of the Dockerfile to build. Default: the last." + core.ChangeRebuilds,
+			},
+			"base_env": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
+				MarkdownDescription: "What the base already sets, such as `e2b_template.base.env`, for steps to refer to and `env` to include. " +
+					"Default: none. A change rebuilds in place if it alters a step.",
+			},
+			"start_cmd": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "Command that runs once at the end of the build and is snapshotted running. " +
+					"Default: the Dockerfile's `ENTRYPOINT` and `CMD`, which `\"\"` switches off." + core.ChangeRebuilds,
+			},
+			"ready_cmd": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "Command that E2B repeats until it succeeds, before the snapshot. " +
+					"Default: a wait of 20 seconds if there is a start command." + core.ChangeRebuilds,
+			},
+			"cpu_count": schema.Int64Attribute{
+				Optional: true, Computed: true,
+				MarkdownDescription: "Number of vCPUs: 1, or an even number up to 32 and the team's limit. Default: 2." + core.ChangeRebuilds,
+			},
+			"memory_mb": schema.Int64Attribute{
+				Optional: true, Computed: true,
+				MarkdownDescription: "Memory in MiB: an even number from 128 up to the team's limit. Default: 1024." + core.ChangeRebuilds,
+			},
+			"min_free_disk_mb": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.Between(0, math.MaxInt32)},
+				MarkdownDescription: "Disk in MiB to leave free after the build. Self-hosted servers of August 2026 ignore it. Default: the team's." + core.ChangeRebuilds,
+			},
+			"rebuild_triggers": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Any values. Default: none. A change rebuilds in place with E2B's cache off, so the base image is pulled again. While a value is unknown, the apply may still write the Dockerfile and the copied files.",
+			},
+
+			"verify": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
+				MarkdownDescription: "Commands that must pass, in a throwaway sandbox of the build with `env` set, before any tag moves. " +
+					"Each ends when its shell does, so one can start a background job for the next to test. " + core.CommandsAreLogged +
+					"Default: none. A change runs them in place, without a build.",
+			},
+			"tags": schema.SetAttribute{
+				Optional: true, Computed: true, ElementType: types.StringType, Validators: core.UserTag.ForSetElements(),
+				MarkdownDescription: "Tags that point at the build. The bare name launches `default`. Other tags are left alone. " +
+					"Default: `[\"default\"]`." + core.ChangeInPlace,
+			},
+			"public": schema.BoolAttribute{
+				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
+				MarkdownDescription: "Whether other teams may launch the template. Default: `false`." + core.ChangeInPlace,
+			},
+			"keep_builds": schema.Int64Attribute{
+				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultKeepBuilds),
+				Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
+				MarkdownDescription: "Number of newest builds to keep for going back without a rebuild. " +
+					"One that failed `verify` counts too. The current build and any with a tag are always kept. Default: 10." + core.ChangeInPlace,
+			},
+
+			"id":           core.StableString("ID of the template."),
+			"full_name":    core.StableString("Name with the team, as `team/name`."),
+			"build_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "ID of the build that `tags` point at."},
+			"reference":    schema.StringAttribute{Computed: true, MarkdownDescription: "`<id>:<build_id>`, which launches exactly this build."},
+			"content_hash": schema.StringAttribute{Computed: true, MarkdownDescription: "SHA-256 of all that shapes the build. A build of the same hash is reused while it is kept."},
+			"build_steps": schema.ListAttribute{
+				Computed: true, ElementType: types.StringType,
+				MarkdownDescription: "Kind, location and digest of each step, so that a plan shows why it rebuilds. It holds no values.",
+			},
+			"env": schema.MapAttribute{
+				Computed: true, Sensitive: true, ElementType: types.StringType,
+				MarkdownDescription: "`base_env` plus the build's final environment. E2B does not give it to sandbox commands, so pass it as a sandbox's `env`.",
+			},
+			"disk_size_mb": schema.Int64Attribute{Computed: true, MarkdownDescription: "Size of the build's disk in MiB."},
+			"envd_version": schema.StringAttribute{Computed: true, MarkdownDescription: "Version of E2B's agent in the build."},
+		},
+		Blocks: map[string]schema.Block{
+			"step":          stepBlock(),
+			"registry_auth": registryAuthBlock(),
+			"timeouts":      templateTimeLimit.Block(ctx),
+		},
+	}
+}
+
+const changeInFilesRebuilds = " A change rebuilds in place if it alters a step or a copied file."

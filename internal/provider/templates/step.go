@@ -1,0 +1,89 @@
+package templates
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+type stepModel struct {
+	Apt         types.List   `tfsdk:"apt"`
+	Pip         types.List   `tfsdk:"pip"`
+	Npm         types.List   `tfsdk:"npm"`
+	Git         types.String `tfsdk:"git"`
+	Ref         types.String `tfsdk:"ref"`
+	Copy        types.String `tfsdk:"copy"`
+	Content     types.String `tfsdk:"content"`
+	Destination types.String `tfsdk:"destination"`
+	Owner       types.String `tfsdk:"owner"`
+	Mode        types.String `tfsdk:"mode"`
+	Env         types.Map    `tfsdk:"env"`
+	Workdir     types.String `tfsdk:"workdir"`
+	Run         types.String `tfsdk:"run"`
+	User        types.String `tfsdk:"user"`
+}
+
+func stepBlock() schema.Block {
+	text := func(description string) schema.Attribute {
+		return schema.StringAttribute{Optional: true, MarkdownDescription: description + core.ChangeRebuilds}
+	}
+	packages := func(description string) schema.Attribute {
+		return schema.ListAttribute{
+			Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
+			MarkdownDescription: description + " An empty list does nothing. Default: none." + core.ChangeRebuilds,
+		}
+	}
+	return schema.ListNestedBlock{
+		MarkdownDescription: "A build step. Steps run in order, after the Dockerfile if there is one. Each has one kind: " +
+			"`apt`, `pip`, `npm`, `git`, `copy`, `content`, `env`, `workdir`, `run` or `user`.",
+		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+			"apt":         packages("Debian packages to install, as root."),
+			"pip":         packages("Python requirements to install, such as `numpy>=1.26,<2`, as root unless `user` is set."),
+			"npm":         packages("npm packages to install globally, as root; with another `user`, into the working directory."),
+			"git":         text("URL of a repository to clone. Default: none."),
+			"ref":         text("Branch, tag or commit for `git`. Default: the repository's default branch."),
+			"copy":        text("File, folder or glob in `context` to copy, by the rules of Docker's `COPY`. Default: none."),
+			"content":     text("Text of a file to write. Default: none."),
+			"destination": text("Where `copy`, `content` or `git` puts its files. Default, for `git` alone: a folder named after the repository."),
+			"owner":       text("`user` or `user:group` that owns the files of `copy` or `content`. Default: the current user."),
+			"mode":        text("Mode for the files of `copy` or `content`: octal, such as `\"0755\"`, or symbolic, such as `\"u=rwX,go=rX\"`. Default: 0644, or 0755 for executables."),
+			"env": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Variables for later steps, the start command and the template's `env`. Values are literal, except that `$PATH` extends `PATH`. E2B logs them. Default: none." + core.ChangeRebuilds,
+			},
+			"workdir": text("Working directory for later steps and for sandboxes. Default: `/home/user`."),
+			"run":     text("Command for E2B's login bash. Default: none."),
+			"user": text("Alone, the user for later steps and for sandboxes. Beside `run`, `pip`, `npm` or `git`, the user for that step only. " +
+				"Default: `user`."),
+		}},
+	}
+}
+
+// stepModels has an entry for each block. Blocks of which not even the number is known read as one that may set any variable.
+func stepModels(ctx context.Context, steps types.List, diags *diag.Diagnostics) []stepModel {
+	unknown := stepModel{Env: types.MapUnknown(types.StringType)}
+	if steps.IsUnknown() {
+		return []stepModel{unknown}
+	}
+	return core.ConvertAll(steps.Elements(), func(element attr.Value) stepModel {
+		if block, ok := element.(types.Object); ok && !block.IsUnknown() {
+			return core.BlockOf[stepModel](ctx, block, diags)
+		}
+		return unknown
+	})
+}
+
+func (m stepModel) spec() recipe.StepSpec {
+	return recipe.StepSpec{
+		Apt: recipeList(m.Apt), Pip: recipeList(m.Pip), Npm: recipeList(m.Npm), Env: recipeMap(m.Env),
+		Git: recipeText(m.Git), Ref: recipeText(m.Ref), Copy: recipeText(m.Copy), Content: recipeText(m.Content),
+		Destination: recipeText(m.Destination), Owner: recipeText(m.Owner), Mode: recipeText(m.Mode),
+		Workdir: recipeText(m.Workdir), Run: recipeText(m.Run), User: recipeText(m.User),
+	}
+}

@@ -1,0 +1,137 @@
+package templates
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+// recipeText, like recipeList and recipeMap, puts recipe.Unknown in the place of what is not known yet. Null gives nil.
+func recipeText(value types.String) *string {
+	if value.IsUnknown() {
+		return new(recipe.Unknown)
+	}
+	return value.ValueStringPointer()
+}
+
+// recipeString gives "" for null.
+func recipeString(value types.String) string {
+	if value.IsUnknown() {
+		return recipe.Unknown
+	}
+	return value.ValueString()
+}
+
+func recipeList(values types.List) []string {
+	if values.IsUnknown() {
+		return []string{recipe.Unknown}
+	}
+	if values.IsNull() {
+		return nil
+	}
+	texts := []string{}
+	for _, element := range values.Elements() {
+		if text, ok := element.(types.String); ok && !text.IsNull() {
+			texts = append(texts, recipeString(text))
+		}
+	}
+	return texts
+}
+
+func recipeMap(values types.Map) map[string]string {
+	if values.IsUnknown() {
+		return map[string]string{recipe.Unknown: recipe.Unknown}
+	}
+	texts := core.StringMapOf(values)
+	for key, element := range values.Elements() {
+		if element.IsUnknown() {
+			texts[key] = recipe.Unknown
+		}
+	}
+	return texts
+}
+
+// plannedEnv is a recipe's environment with only its unknown values unknown. That matters beyond
+// the plan's text: Terraform does not apply ignore_changes to a map that is unknown as a whole.
+//
+// A plan cannot take back a name that it has listed, and an unknown value may turn out null.
+// So a name that the plan may list stays, with null if need be, and any other makes the whole map unknown.
+func (p *templatePlanner) plannedEnv(ctx context.Context, compiled map[string]string) types.Map {
+	if _, namesUnknown := compiled[recipe.Unknown]; namesUnknown {
+		return types.MapUnknown(types.StringType)
+	}
+	env := map[string]attr.Value{}
+	for name, value := range compiled {
+		env[name] = types.StringValue(value)
+		if recipe.IsUnknown(value) {
+			env[name] = types.StringUnknown()
+		}
+	}
+	for _, variables := range p.plan.configuredEnv(ctx, p.diags) {
+		for name, value := range variables.Elements() {
+			switch {
+			case value.IsUnknown() && recipe.IsUnknown(compiled[name]) && !p.mayListAsNull(ctx, name):
+				return types.MapUnknown(types.StringType)
+			case value.IsNull() && env[name] == nil && p.mayListAsNull(ctx, name):
+				env[name] = types.StringNull()
+			}
+		}
+	}
+	return types.MapValueMust(types.StringType, env)
+}
+
+// mayListAsNull is false for a first build, which has no sandbox to protect, and for a
+// variable that is null and unlisted already: listing it would be a diff with no change behind it.
+func (p *templatePlanner) mayListAsNull(ctx context.Context, name string) bool {
+	if p.prior.Env.IsNull() {
+		return false
+	}
+	return p.prior.Env.Elements()[name] != nil || !slices.ContainsFunc(p.prior.configuredEnv(ctx, p.diags), func(variables types.Map) bool {
+		value, found := variables.Elements()[name]
+		return found && value.IsNull()
+	})
+}
+
+// withUnknownValues is the environment of a Dockerfile that the apply may write.
+// It keeps the names for the sake of ignore_changes, unless this is the first build.
+func (p *templatePlanner) withUnknownValues(env types.Map) types.Map {
+	if env.IsUnknown() || p.prior.Env.IsNull() {
+		return types.MapUnknown(types.StringType)
+	}
+	values := env.Elements()
+	for name := range values {
+		values[name] = types.StringUnknown()
+	}
+	return types.MapValueMust(types.StringType, values)
+}
+
+// contentWithoutFiles compiles again after an error, for an apply that may still write the files.
+// An error that goes away once the context, or else the Dockerfile too, is unknown becomes a warning.
+func (p *templatePlanner) contentWithoutFiles(ctx context.Context, cause error) (builder.Content, error) {
+	inputs := p.plan.buildInputs
+	if !inputs.Context.IsNull() || !inputs.Dockerfile.IsNull() {
+		inputs.Context = types.StringUnknown()
+	}
+	content, err := inputs.content(ctx, p.diags)
+	if err != nil && core.IsKnown(inputs.Dockerfile) {
+		inputs.Dockerfile = types.StringUnknown()
+		if content, err = inputs.content(ctx, p.diags); err == nil {
+			// The last build's names stand in for the Dockerfile's.
+			delete(content.Recipe.Env, recipe.Unknown)
+			for name := range core.StringMapOf(p.prior.Env) {
+				content.Recipe.Env[name] = recipe.Unknown
+			}
+		}
+	}
+	if err == nil {
+		p.diags.Append(core.AsWarning(templateFailure("Cannot read the template's files", cause),
+			"rebuild_triggers is not known yet, so the apply may still write the files. It reads them again, and fails if this remains."))
+	}
+	return content, err
+}

@@ -1,0 +1,74 @@
+package templates
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+)
+
+const sourceAttributes = "from_image, from_template, dockerfile and dockerfile_content"
+
+func (*templateResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	diags := &resp.Diagnostics
+	var config templateModel
+	if core.AppendFailed(diags, req.Config.Get(ctx, &config)) {
+		return
+	}
+	config.validateSource(diags)
+	config.validateSize(diags)
+
+	for i, step := range stepModels(ctx, config.Steps, diags) {
+		if err := step.spec().Validate(); err != nil {
+			diags.Append(stepFailure(i, err))
+		}
+	}
+
+	auth, err := core.BlockOf[registryAuthModel](ctx, config.RegistryAuth, diags).credentials()
+	if err != nil {
+		diags.AddAttributeError(path.Root("registry_auth"), "Invalid registry_auth", fmt.Sprintf("In registry_auth, %v.", err))
+	}
+	if auth != nil && core.IsKnown(config.FromTemplate) {
+		diags.AddAttributeError(path.Root("registry_auth"), "Invalid registry_auth",
+			"from_template pulls no image, so it takes no registry_auth. Remove the block.")
+	}
+}
+
+func (in buildInputs) validateSource(diags *diag.Diagnostics) {
+	given := 0
+	for _, source := range in.sources() {
+		if core.IsKnown(source) {
+			given++
+		}
+	}
+	if given > 1 {
+		diags.AddError("More than one source", "Set exactly one of "+sourceAttributes+".")
+	}
+
+	// Without a source the template can only be an imported one, and is never built.
+	shapesBuild := len(in.Steps.Elements()) > 0 || len(in.RebuildTriggers.Elements()) > 0 || len(in.BuildArgs.Elements()) > 0 ||
+		in.StartCmd.ValueString() != "" || in.ReadyCmd.ValueString() != "" || core.IsKnown(in.MinFreeDiskMB)
+	if shapesBuild && !in.hasSource() {
+		diags.Append(missingSource("Steps, commands and other build settings need something to build on."))
+	}
+}
+
+func missingSource(why string) diag.Diagnostic {
+	return diag.NewErrorDiagnostic("Missing source", why+" Set exactly one of "+sourceAttributes+".")
+}
+
+func (in buildInputs) validateSize(diags *diag.Diagnostics) {
+	if cpus := in.CPUCount.ValueInt64(); core.IsKnown(in.CPUCount) && (cpus < 1 || cpus > 32 || cpus > 1 && cpus%2 != 0) {
+		diags.AddAttributeError(path.Root("cpu_count"), "Invalid cpu_count",
+			fmt.Sprintf("cpu_count must be 1 or an even number up to 32, not %d.", cpus))
+	}
+	if memory := in.MemoryMB.ValueInt64(); core.IsKnown(in.MemoryMB) && (memory < 128 || memory > math.MaxInt32 || memory%2 != 0) {
+		diags.AddAttributeError(path.Root("memory_mb"), "Invalid memory_mb",
+			fmt.Sprintf("memory_mb is in MiB and must be an even number of at least 128, such as 2048, not %d.", memory))
+	}
+}

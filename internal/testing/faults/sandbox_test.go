@@ -1,0 +1,35 @@
+package faults_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
+)
+
+// The longest path of an update: resume, change the network and a file, pause again.
+func TestSweepPausedSandbox(t *testing.T) {
+	sweep(t, scenario{
+		servers: bothServers,
+		write: func(r *run, version int) {
+			r.Config(fmt.Sprintf(`
+resource "e2b_sandbox" "job" {
+  template       = "base"
+  desired_state  = "paused"
+  files          = { "/etc/job" = "%[1]d" }
+  setup_commands = ["warm-up"]
+  network { allow_out = ["v%[1]d.example.com"] }
+}`, version))
+		},
+		check: func(r *run, version int) {
+			sandbox := tftest.Only(r.T, "sandbox", r.sandboxes())
+			file, _ := sandbox.Machine.Stat("/etc/job")
+			tftest.Equal(r.T, "file", file.Text, fmt.Sprint(version))
+			tftest.Equal(r.T, "state", sandbox.State, simulator.Paused)
+			tftest.Equal(r.T, "commands run", len(sandbox.Commands), 1)
+			tftest.Equal(r.T, "v1 reachable", sandbox.CanReach("v1.example.com", 443), version == 1)
+			tftest.Equal(r.T, "v2 reachable", sandbox.CanReach("v2.example.com", 443), version == 2)
+		},
+	})
+}
