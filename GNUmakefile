@@ -9,7 +9,7 @@ SDK_DIR = .tools/sdk
 
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: build install demo test frozen-coverage testacc sweep bench sdk lint docs
+.PHONY: build install demo test test-unit frozen-coverage testacc sweep bench sdk lint docs
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' .
@@ -28,6 +28,10 @@ demo:
 # Results are never cached: go test cannot see that the tests build and run the provider.
 test:
 	TF_ACC= TF_ACC_TERRAFORM_PATH='$(CLI)' go test -count 1 -timeout 60m -parallel 8 $(TESTFLAGS) $(PACKAGES)
+
+# Leaves out every test that needs the CLI, Node or the built provider.
+test-unit:
+	TF_ACC= go test -short $(TESTFLAGS) $(PACKAGES)
 
 # Fails if code that shapes a content hash is run by no frozen recipe.
 frozen-coverage:

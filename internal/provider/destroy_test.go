@@ -52,7 +52,7 @@ resource "e2b_api_key" "ci" { name = "ci" }`)
 
 func TestAFailingListDoesNotBlockTheDestroyOfTeamSettings(t *testing.T) {
 	w := fixture.OnCloud(t)
-	w.Config(fixture.Sandbox("") + fixture.TeamSettings(fixture.SandboxPolicy("all", "audit", fixture.UsgsOnly))).TryApply().Succeeds()
+	w.Config(fixture.Sandbox("") + fixture.TeamSettings(fixture.SandboxPolicy("all", "audit", fixture.USGSOnly))).TryApply().Succeeds()
 	isList := func(r simulator.Request) bool { return r.Route == simulator.RouteListSandboxes }
 	w.Sim.Inject(simulator.Fault{Match: isList, Times: simulator.Always, Reply: &simulator.Reply{Status: 200, Body: "{}"}})
 	w.TryPlan().Fails("Cannot read e2b_team_settings")

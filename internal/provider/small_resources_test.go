@@ -10,7 +10,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
-var smallResourceAddresses = []string{fixture.CiKey, fixture.TokenSecret, fixture.Snap, fixture.ProdTag, fixture.DataVolume, fixture.AuditHook}
+var smallResourceAddresses = []string{fixture.CIKey, fixture.TokenSecret, fixture.Snap, fixture.ProdTag, fixture.DataVolume, fixture.AuditHook}
 
 // everyStoredKind seeds what a snapshot and a tag need, and declares one resource of each kind.
 func everyStoredKind(w *tftest.Workspace) string {
@@ -28,10 +28,10 @@ func TestSmallResourcesImportByIdentity(t *testing.T) {
 	ids := map[string]string{}
 	for _, address := range smallResourceAddresses {
 		ids[address] = w.Attr(address, "id")
-		config += fixture.IdentityBlock(address, ids[address])
+		config += fixture.ImportByIdentityBlock(address, ids[address])
 	}
-	fixture.Forget(w, smallResourceAddresses...)
-	w.Config(config).Apply().Does("import "+fixture.CiKey, "update "+fixture.TokenSecret, "update "+fixture.Snap, "update "+fixture.ProdTag, "import "+fixture.DataVolume, "update "+fixture.AuditHook)
+	fixture.RemoveFromState(w, smallResourceAddresses...)
+	w.Config(config).Apply().Does("import "+fixture.CIKey, "update "+fixture.TokenSecret, "update "+fixture.Snap, "update "+fixture.ProdTag, "import "+fixture.DataVolume, "update "+fixture.AuditHook)
 	for address, id := range ids {
 		tftest.Equal(t, "id of "+address, w.Attr(address, "id"), id)
 	}
@@ -55,13 +55,13 @@ func TestSmallResourcesLeaveStateOnlyWhenTrulyGone(t *testing.T) {
 		fault.Remove()
 	}
 
-	sim.Call("DELETE", "/api-keys/"+w.Attr(fixture.CiKey, "id"), "", "X-Admin-Token", simulator.AdminToken, "X-Team-ID", simulator.TeamID)
+	sim.Call("DELETE", "/api-keys/"+w.Attr(fixture.CIKey, "id"), "", "X-Admin-Token", simulator.AdminToken, "X-Team-ID", simulator.TeamID)
 	fixture.CallAsTeammate(w, "DELETE", "/secrets/token", "")
 	fixture.CallAsTeammate(w, "DELETE", "/templates/snap", "")
 	fixture.CallAsTeammate(w, "DELETE", "/templates/tags", `{"name": "app", "tags": ["prod"]}`)
 	fixture.CallAsTeammate(w, "DELETE", "/volumes/"+w.Attr(fixture.DataVolume, "id"), "")
 	fixture.CallAsTeammate(w, "DELETE", "/events/webhooks/"+w.Attr(fixture.AuditHook, "id"), "")
-	w.Plan().Does("create "+fixture.CiKey, "create "+fixture.TokenSecret, "create "+fixture.Snap, "create "+fixture.ProdTag, "create "+fixture.DataVolume, "create "+fixture.AuditHook)
+	w.Plan().Does("create "+fixture.CIKey, "create "+fixture.TokenSecret, "create "+fixture.Snap, "create "+fixture.ProdTag, "create "+fixture.DataVolume, "create "+fixture.AuditHook)
 	w.TryApply("-destroy", "-refresh=false").Succeeds()
 }
 
@@ -71,7 +71,7 @@ func TestSmallResourcesPlanWithUnknownValues(t *testing.T) {
 	late := func(name string) string { return name + " = terraform_data.late.output." + name }
 	config := fixture.UnknownUntilApply(fmt.Sprintf(`{ api_url = %q, name = "late", metadata = { a = "b" }, value_wo = "v", sandbox_id = %q,
 		template = "app", tag = "prod", build_id = %q, url = "https://example.com", events = ["sandbox.lifecycle.killed"] }`, w.URL, source, build.ID)) +
-		fixture.Declare(fixture.CiKey, late("name")) + fixture.Declare(fixture.DataVolume, late("name")) + fixture.Declare(fixture.Snap, late("name"), late("sandbox_id")) +
+		fixture.Declare(fixture.CIKey, late("name")) + fixture.Declare(fixture.DataVolume, late("name")) + fixture.Declare(fixture.Snap, late("name"), late("sandbox_id")) +
 		fixture.Declare(fixture.TokenSecret, late("name"), late("metadata"), late("value_wo"), "value_wo_version = 1") +
 		fixture.Declare(fixture.ProdTag, late("template"), late("tag"), late("build_id")) +
 		fixture.Declare(fixture.AuditHook, late("name"), late("url"), late("events"), `signature_secret_wo = "s"`, "signature_secret_wo_version = 1")
@@ -107,7 +107,7 @@ func TestSmallResourcesSecretsReachNoStatePlanLogOrError(t *testing.T) {
 			tftest.Equal(t, "the "+what+" holds "+secret, strings.Contains(text, secret), false)
 		}
 	}
-	tftest.Equal(t, "the log holds the new API key", strings.Contains(log, w.Attr(fixture.CiKey, "key")), false)
+	tftest.Equal(t, "the log holds the new API key", strings.Contains(log, w.Attr(fixture.CIKey, "key")), false)
 	tftest.Equal(t, "the log holds the calls", strings.Contains(log, "/events/webhooks"), true)
 	tftest.Equal(t, "what E2B got", []string{fixture.TheSecret(w).Value, fixture.TheWebhook(w).Secret}, hidden[:2])
 }

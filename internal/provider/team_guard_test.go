@@ -32,7 +32,7 @@ func TestAnotherTeamsCredentialsAreRefusedByEveryResource(t *testing.T) {
 
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.OtherTeamID
 	for _, args := range []string{"-refresh-only", "-destroy -refresh=false", "destroy.tfplan"} {
-		result := fixture.RefusedUntouched(w, args, simulator.TeamID, simulator.OtherTeamID, "state rm")
+		result := fixture.CheckApplyRefused(w, args, simulator.TeamID, simulator.OtherTeamID, "state rm")
 		for _, address := range w.Addresses() {
 			kind, _, _ := strings.Cut(address, ".")
 			result.Says("this " + kind + " belongs to team")
@@ -53,7 +53,7 @@ func TestAPolicyStaysInItsTeamAndKeysRotate(t *testing.T) {
 		w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
 		w.Config(fixture.OwnerPolicy + fixture.VolumeNamed("data") + fixture.Sandbox(""))
 		for _, args := range []string{"", "-refresh=false -replace=" + fixture.DataVolume, "saved.tfplan"} {
-			fixture.RefusedUntouched(w, args, simulator.TeamID, simulator.OtherTeamID)
+			fixture.CheckApplyRefused(w, args, simulator.TeamID, simulator.OtherTeamID)
 			tftest.Equal(t, "lookups", teamLookups(w), 1)
 		}
 		tftest.Equal(t, "the other team's sandbox", other.Sandboxes()[0].State, simulator.Running)
@@ -70,10 +70,10 @@ func TestTeamIDMustBeTheKeysTeam(t *testing.T) {
 	w := fixture.OnCloud(t)
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.TeamID
 	for _, config := range []string{fixture.OwnerPolicy, `data "e2b_sandboxes" "all" {}`, `ephemeral "e2b_sandbox" "box" { template = "base" }`} {
-		fixture.RefusedUntouched(w.Config(config), "", simulator.TeamID, simulator.OtherTeamID, "team_id")
+		fixture.CheckApplyRefused(w.Config(config), "", simulator.TeamID, simulator.OtherTeamID, "team_id")
 	}
 	w.Env["E2B_PROJECT_ID"] = simulator.ProjectID(simulator.TeamID)
-	fixture.RefusedUntouched(w.Config(fixture.Sandbox("")), "", w.Env["E2B_PROJECT_ID"], simulator.OtherTeamID)
+	fixture.CheckApplyRefused(w.Config(fixture.Sandbox("")), "", w.Env["E2B_PROJECT_ID"], simulator.OtherTeamID)
 
 	w.Env["E2B_API_KEY"] = simulator.APIKey
 	w.TryApply().Succeeds()
@@ -87,7 +87,7 @@ func TestTeamIDGuardsActionsAndLists(t *testing.T) {
 	id := w.Sim.Team(simulator.OtherTeamID).SeedSandboxes(1, simulator.SandboxSeed{})[0]
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.OtherTeamAPIKey, simulator.TeamID
 	w.Config(fmt.Sprintf("action \"e2b_sandbox_pause\" \"it\" {\nconfig { sandbox_id = %q }\n}", id))
-	fixture.RefusedUntouched(w, "-invoke=action.e2b_sandbox_pause.it", simulator.TeamID, simulator.OtherTeamID)
+	fixture.CheckApplyRefused(w, "-invoke=action.e2b_sandbox_pause.it", simulator.TeamID, simulator.OtherTeamID)
 	query(w.Config(""), listBlock("e2b_sandbox", "all", "")).Fails(simulator.TeamID, simulator.OtherTeamID).Omits(id)
 }
 
@@ -100,7 +100,7 @@ func TestAnOperatorManagesKeysBesideAnotherTeamsKey(t *testing.T) {
 	tftest.Only(t, "volume of the key's team", w.Sim.Team(simulator.OtherTeamID).Volumes())
 	dropTeamRecords(w)
 	w.Settled()
-	fixture.RefusedUntouched(w.Config(config+fixture.OwnerPolicy), "", simulator.TeamID, simulator.OtherTeamID)
+	fixture.CheckApplyRefused(w.Config(config+fixture.OwnerPolicy), "", simulator.TeamID, simulator.OtherTeamID)
 }
 
 func TestAnAdminTokenStaysInItsTeam(t *testing.T) {
@@ -108,7 +108,7 @@ func TestAnAdminTokenStaysInItsTeam(t *testing.T) {
 	delete(w.Env, "E2B_API_KEY")
 	w.Config(fixture.OwnerPolicy + fixture.VolumeNamed("data")).TryApply().Succeeds()
 	w.Env["E2B_TEAM_ID"] = simulator.OtherTeamID
-	fixture.RefusedUntouched(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
+	fixture.CheckApplyRefused(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.APIKey, ""
 	w.Settled()
 }
@@ -119,14 +119,14 @@ func TestStateWithoutATeamGainsOne(t *testing.T) {
 	dropTeamRecords(w)
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
 	for _, args := range []string{"", "-destroy -refresh=false"} {
-		fixture.RefusedUntouched(w, args, "team "+simulator.TeamSlug, simulator.OtherTeamID)
+		fixture.CheckApplyRefused(w, args, "team "+simulator.TeamSlug, simulator.OtherTeamID)
 	}
 	w.Plan("-target=" + fixture.DataVolume).Says("does not record its team")
 
 	w.Env["E2B_API_KEY"] = simulator.APIKey
 	w.TryApply().Succeeds().Does()
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
-	fixture.RefusedUntouched(w, "-target="+fixture.DataVolume, simulator.TeamID, simulator.OtherTeamID)
+	fixture.CheckApplyRefused(w, "-target="+fixture.DataVolume, simulator.TeamID, simulator.OtherTeamID)
 }
 
 func TestAServerThatDoesNotTellTheTeam(t *testing.T) {
@@ -137,13 +137,13 @@ func TestAServerThatDoesNotTellTheTeam(t *testing.T) {
 
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
 	for _, args := range []string{"", "-destroy -refresh=false"} {
-		fixture.RefusedUntouched(w, args, "this e2b_volume", "this e2b_team_settings", "state rm")
+		fixture.CheckApplyRefused(w, args, "this e2b_volume", "this e2b_team_settings", "state rm")
 	}
 
 	// Finding the volume proves the team. Nothing does for the policy.
 	w.Env["E2B_API_KEY"] = w.Sim.Team(simulator.TeamID).NewAPIKey()
-	fixture.RefusedUntouched(w, "", "this e2b_team_settings").Omits("this e2b_volume")
-	fixture.Forget(w, "e2b_team_settings.this")
+	fixture.CheckApplyRefused(w, "", "this e2b_team_settings").Omits("this e2b_volume")
+	fixture.RemoveFromState(w, "e2b_team_settings.this")
 	w.Apply().Does("create e2b_team_settings.this")
 }
 
@@ -154,7 +154,7 @@ func TestATeamLookupThatFailsIsMadeUpForLater(t *testing.T) {
 	outage.Remove()
 	w.TryApply().Succeeds().Does()
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
-	fixture.RefusedUntouched(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
+	fixture.CheckApplyRefused(w, "-destroy", simulator.TeamID, simulator.OtherTeamID)
 }
 
 func TestAnotherTeamsTemplateIsExplained(t *testing.T) {
@@ -175,7 +175,7 @@ func TestAPolicyWithoutATeamWaitsWhenOtherResourcesAreMissing(t *testing.T) {
 	dropTeamRecords(w)
 	w.Sim.Team(simulator.OtherTeamID).SeedSandboxes(1, simulator.SandboxSeed{})
 	w.Env["E2B_API_KEY"] = simulator.OtherTeamAPIKey
-	fixture.RefusedUntouched(w, "", simulator.OtherTeamID, "set team_id")
+	fixture.CheckApplyRefused(w, "", simulator.OtherTeamID, "set team_id")
 
 	w.Env["E2B_API_KEY"], w.Env["E2B_TEAM_ID"] = simulator.APIKey, simulator.TeamID
 	fixture.CallAsTeammate(w, "DELETE", "/sandboxes/"+w.Attr(fixture.Box, "id"), "")
@@ -225,7 +225,7 @@ func TestTeamIDIsCheckedWhateverTheRefusalSays(t *testing.T) {
 		Match: func(r simulator.Request) bool { return !strings.Contains(r.Path, simulator.TeamID) },
 	})
 	w.Env["E2B_TEAM_ID"] = simulator.OtherTeamID
-	fixture.RefusedUntouched(w, "", simulator.OtherTeamID, "team_id")
+	fixture.CheckApplyRefused(w, "", simulator.OtherTeamID, "team_id")
 	w.Env["E2B_TEAM_ID"] = simulator.TeamID
 	w.TryApply().Succeeds()
 }

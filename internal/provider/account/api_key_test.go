@@ -12,22 +12,22 @@ func TestAnAPIKeyIsRenamedRotatedAndImported(t *testing.T) {
 	w := fixture.AsOperator(fixture.OnSelfHosted(t))
 	w.Config(fixture.KeyNamed("ci")).Apply()
 	first := fixture.TheNewKey(w)
-	w.Config(fixture.KeyNamed("deploy")).Apply().Does("update " + fixture.CiKey)
-	tftest.Equal(t, "name and key", []string{fixture.TheNewKey(w).Name, w.Attr(fixture.CiKey, "key")}, []string{"deploy", first.Value})
-	tftest.Equal(t, "masked_key", w.Attr(fixture.CiKey, "masked_key"), first.Value[:6]+"..."+first.Value[40:])
+	w.Config(fixture.KeyNamed("deploy")).Apply().Does("update " + fixture.CIKey)
+	tftest.Equal(t, "name and key", []string{fixture.TheNewKey(w).Name, w.Attr(fixture.CIKey, "key")}, []string{"deploy", first.Value})
+	tftest.Equal(t, "masked_key", w.Attr(fixture.CIKey, "masked_key"), first.Value[:6]+"..."+first.Value[40:])
 
-	w.Apply("-replace=" + fixture.CiKey)
-	tftest.Equal(t, "rotated", fixture.TheNewKey(w).Value == w.Attr(fixture.CiKey, "key") && fixture.TheNewKey(w).ID != first.ID, true)
+	w.Apply("-replace=" + fixture.CIKey)
+	tftest.Equal(t, "rotated", fixture.TheNewKey(w).Value == w.Attr(fixture.CIKey, "key") && fixture.TheNewKey(w).ID != first.ID, true)
 
 	w.Env["E2B_TEAM_ID"] = simulator.OtherTeamID
 	w.TryPlan().Fails("belongs to team", simulator.TeamID)
 	w.TryApply("-destroy", "-refresh=false").Fails("belongs to team")
 
-	fixture.Forget(fixture.AsOperator(w), fixture.CiKey)
-	w.Import(fixture.CiKey, "deploy")
+	fixture.RemoveFromState(fixture.AsOperator(w), fixture.CIKey)
+	w.Import(fixture.CIKey, "deploy")
 	w.Settled()
-	w.Config(fixture.KeyNamed("ci")).Apply().Does("update " + fixture.CiKey)
-	tftest.Equal(t, "key", w.Attr(fixture.CiKey, "key"), "null")
+	w.Config(fixture.KeyNamed("ci")).Apply().Does("update " + fixture.CIKey)
+	tftest.Equal(t, "key", w.Attr(fixture.CIKey, "key"), "null")
 }
 
 func TestAKeyWhoseReplyIsLostIsDeletedAndNoOther(t *testing.T) {

@@ -38,6 +38,6 @@ func TestAnExistingWebhookIsRefusedAndImported(t *testing.T) {
 	tftest.Equal(t, "secret", fixture.TheWebhook(w).Secret, "ours")
 
 	fixture.CallAsTeammate(w, "POST", "/events/webhooks", theirs)
-	fixture.Forget(w, fixture.AuditHook)
+	fixture.RemoveFromState(w, fixture.AuditHook)
 	w.Run("import", "-no-color", fixture.AuditHook, "audit").Fails("more than one", w.Sim.Webhooks()[1].ID)
 }

@@ -95,7 +95,7 @@ func TestAnInterruptWaitsForThePauseAction(t *testing.T) {
 	// The CLI gives a provider two seconds to exit.
 	w := tftest.New(t, simulator.Config{SaveDuration: 4 * time.Second})
 	begun, release := w.Sim.HoldSaves()
-	process := fixture.StartAction(w, "pause", fixture.Stray(w), "")
+	process := fixture.StartAction(w, "pause", fixture.StraySandbox(w), "")
 	<-begun
 	process.Interrupt()
 	release()

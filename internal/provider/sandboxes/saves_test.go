@@ -83,7 +83,7 @@ func TestANamedSnapshotSurvivesABusyNode(t *testing.T) {
 	w := fixture.OnSelfHosted(t)
 	w.Sim.Inject(simulator.Fault{Route: simulator.RouteCreateSnapshot, NodeBusy: true})
 	w.Write("provider.tf", fixture.ProviderBlock("max_retries = 2"))
-	w.Config(fixture.SnapshotOf(fixture.Stray(w), "snap")).Apply()
+	w.Config(fixture.SnapshotOf(fixture.StraySandbox(w), "snap")).Apply()
 	tftest.Equal(t, "id", fixture.TheTemplate(w).ID, w.Attr(fixture.Snap, "id"))
 }
 
@@ -120,7 +120,7 @@ func TestASignalToTheProcessGroupWaitsForAPause(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
 			w := tftest.New(t, simulator.Config{SaveDuration: 2 * time.Second})
-			fixture.Stray(w)
+			fixture.StraySandbox(w)
 			begun, release := w.Sim.HoldSaves()
 			apply := w.Config(fixture.OwnerPolicy).StartApply()
 			<-begun

@@ -119,6 +119,6 @@ data "e2b_snapshots" "of_one" { sandbox_id = %q }`, sources[1])).Apply().Does("u
 
 func TestATemplateIsNotOfferedASnapshotToImport(t *testing.T) {
 	w := fixture.OnCloud(t).Config(fixture.Template(fixture.Debian))
-	snapshotBy(w, fixture.Stray(w), "app")
+	snapshotBy(w, fixture.StraySandbox(w), "app")
 	w.TryApply().Fails("A snapshot of this name", "another name").Omits("import {")
 }

@@ -25,7 +25,7 @@ max_hourly_cost_usd   = 0.1
 sandbox_policy {
   name              = "all"
   required_metadata = ["owner"]
-  `+fixture.UsgsOnly+`
+  `+fixture.USGSOnly+`
 }`) + `
 check "policy" {
   assert {
@@ -52,59 +52,59 @@ check "policy" {
 
 func TestTeamSettingsRepairInTheApplyThatSetsThem(t *testing.T) {
 	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
-		id := fixture.Stray(w)
-		w.Config(fixture.TeamSettings(fixture.SandboxPolicy("all", "repair", fixture.UsgsOnly+"\nmax_timeout_seconds = 600\nmax_cpu_count = 1")))
+		id := fixture.StraySandbox(w)
+		w.Config(fixture.TeamSettings(fixture.SandboxPolicy("all", "repair", fixture.USGSOnly+"\nmax_timeout_seconds = 600\nmax_cpu_count = 1")))
 		w.Plan().Says(`break the planned policy "all"`, "an apply of this policy repairs it", id)
 		fixture.CheckNoWrites(w)
 
 		w.Apply().Says("max_cpu_count: 1 sandbox (cannot be changed once a sandbox has started)")
-		fixture.CanReach(w, id, "example.com", false)
-		fixture.CanReach(w, id, "www.usgs.gov", true)
+		fixture.CheckCanReach(w, id, "example.com", false)
+		fixture.CheckCanReach(w, id, "www.usgs.gov", true)
 		tftest.Equal(t, "time left", fixture.TheSandbox(w).EndAt.Sub(w.Sim.Now()) <= 10*time.Minute, true)
 		tftest.Equal(t, "count", w.Attr(settings, "violation_count"), "1")
 
 		w.Config(fixture.TeamSettings(fixture.SandboxPolicy("all", "pause", `network { allow_out = ["api.usgs.gov"] }`+"\nmax_cpu_count = 1"))).Apply()
-		fixture.CanReach(w, id, "www.usgs.gov", false)
+		fixture.CheckCanReach(w, id, "www.usgs.gov", false)
 		tftest.Equal(t, "state", fixture.TheSandbox(w).State, simulator.Paused)
 		tftest.Equal(t, "running", w.Attr(settings, "running_sandboxes"), "0")
 	})
 }
 
 func TestTeamSettingsLeaveManagedSandboxesAlone(t *testing.T) {
-	w := fixture.OnCloud(t).Config(fixture.Sandbox("") + fixture.TeamSettings("depends_on = [e2b_sandbox.box]\n"+fixture.SandboxPolicy("all", "pause", fixture.UsgsOnly)))
+	w := fixture.OnCloud(t).Config(fixture.Sandbox("") + fixture.TeamSettings("depends_on = [e2b_sandbox.box]\n"+fixture.SandboxPolicy("all", "pause", fixture.USGSOnly)))
 	w.Apply().Says("started by Terraform")
-	fixture.CanReach(w, fixture.TheSandbox(w).ID, "example.com", true)
+	fixture.CheckCanReach(w, fixture.TheSandbox(w).ID, "example.com", true)
 }
 
 func TestTeamSettingsSurviveAFleetThatChangesAfterThePlan(t *testing.T) {
-	w := fixture.OnCloud(t).Config(fixture.TeamSettings(fixture.SandboxPolicy("all", "repair", fixture.UsgsOnly)) + `output "found" { value = e2b_team_settings.this.violations }`)
+	w := fixture.OnCloud(t).Config(fixture.TeamSettings(fixture.SandboxPolicy("all", "repair", fixture.USGSOnly)) + `output "found" { value = e2b_team_settings.this.violations }`)
 	w.Apply()
 
-	ending, pausing := fixture.Stray(w), fixture.Stray(w)
+	ending, pausing := fixture.StraySandbox(w), fixture.StraySandbox(w)
 	w.Plan("-out=saved").Does("update " + settings)
 	fixture.CallAsTeammate(w, http.MethodDelete, "/sandboxes/"+ending, "")
 	fixture.CallAsTeammate(w, http.MethodPost, "/sandboxes/"+pausing+"/pause", "")
-	late := fixture.Stray(w)
+	late := fixture.StraySandbox(w)
 	w.Apply("saved")
-	fixture.CanReach(w, late, "example.com", false)
+	fixture.CheckCanReach(w, late, "example.com", false)
 	tftest.Equal(t, "reported", w.Attr(settings, "violations", "0", "sandbox_id"), pausing)
 
-	ending = fixture.Stray(w)
+	ending = fixture.StraySandbox(w)
 	w.Plan("-out=saved").Does("update " + settings)
 	fixture.CallAsTeammate(w, http.MethodDelete, "/sandboxes/"+ending, "")
 	w.Apply("saved")
 }
 
 func TestTeamSettingsRememberAFailedRepair(t *testing.T) {
-	w := fixture.OnSelfHosted(t).Config(`provider "e2b" { max_retries = 0 }` + "\n" + fixture.TeamSettings(fixture.SandboxPolicy("all", "repair", fixture.UsgsOnly)))
-	id := fixture.Stray(w)
+	w := fixture.OnSelfHosted(t).Config(`provider "e2b" { max_retries = 0 }` + "\n" + fixture.TeamSettings(fixture.SandboxPolicy("all", "repair", fixture.USGSOnly)))
+	id := fixture.StraySandbox(w)
 	w.Sim.Inject(simulator.Fault{Route: simulator.RouteUpdateNetwork, NodeFails: true, Times: 2})
 
 	w.TryApply().Succeeds().Says("Cannot repair every sandbox", "the next apply tries again")
 	w.TryApply().Does("update "+settings).Fails("sandbox "+id+": narrowing its egress", "may not be in force")
-	fixture.CanReach(w, id, "example.com", true)
+	fixture.CheckCanReach(w, id, "example.com", true)
 	w.Apply().Does("update " + settings)
-	fixture.CanReach(w, id, "example.com", false)
+	fixture.CheckCanReach(w, id, "example.com", false)
 
 	w.Sim.Inject(simulator.Fault{Route: simulator.RouteGetSandbox, Reply: simulator.ErrorReply(http.StatusInternalServerError, "no luck")})
 	w.Plan().Does().Says("unreadable: 1 sandbox", "no luck")
@@ -131,7 +131,7 @@ func TestTeamSettingsImportAndLimits(t *testing.T) {
 
 func TestTeamSettingsOptionsAreKnownAtPlan(t *testing.T) {
 	w := fixture.OnCloud(t).Config(fixture.Template(fixture.Debian) + fixture.UnknownUntilApply(`"late.example.com"`) + fixture.TeamSettings(
-		fixture.SandboxPolicy("app", "repair", fixture.UsgsOnly+"\nmatch { templates = [e2b_template.app.id, \"misspelt\"] }")+
+		fixture.SandboxPolicy("app", "repair", fixture.USGSOnly+"\nmatch { templates = [e2b_template.app.id, \"misspelt\"] }")+
 			fixture.SandboxPolicy("late", "repair", "network { allow_out = [terraform_data.late.output] }\nmatch { metadata = { late = true } }"),
 	) + `
 resource "terraform_data" "needs_known_keys" {
@@ -144,7 +144,7 @@ resource "terraform_data" "needs_known_keys" {
 
 func TestTeamSettingsPlanWithAllElseUnknown(t *testing.T) {
 	w := fixture.OnCloud(t)
-	id := fixture.Stray(w)
+	id := fixture.StraySandbox(w)
 	w.Config(fixture.UnknownUntilApply(fmt.Sprintf(`{ url = %q, names = ["a", "b"] }`, w.URL)) + `provider "e2b" { api_url = terraform_data.late.output.url }` + "\n" + fixture.TeamSettings(`
 dynamic "sandbox_policy" {
   for_each = terraform_data.late.output.names
@@ -154,7 +154,7 @@ dynamic "sandbox_policy" {
     network { allow_internet_access = false }
   }
 }`)).Apply()
-	fixture.CanReach(w, id, "example.com", false)
+	fixture.CheckCanReach(w, id, "example.com", false)
 }
 
 func TestTeamSettingsOptionsSatisfyTheRealSDK(t *testing.T) {
@@ -164,7 +164,7 @@ func TestTeamSettingsOptionsSatisfyTheRealSDK(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			w := tftest.New(t, simulator.Config{Generation: generation}).Config(fixture.TeamSettings(
 				fixture.SandboxPolicy("all", "pause", "max_timeout_seconds = 7200\n"+fixture.NetworkBlock(`allow_out = ["*.gov", "192.0.2.0/24"]`+"\nallow_public_traffic = false")) +
-					fixture.SandboxPolicy("usgs", "pause", "max_timeout_seconds = 120\nmatch { metadata = { role = \"usgs\" } }\n"+fixture.UsgsOnly) +
+					fixture.SandboxPolicy("usgs", "pause", "max_timeout_seconds = 120\nmatch { metadata = { role = \"usgs\" } }\n"+fixture.USGSOnly) +
 					fixture.SandboxPolicy("offline", "pause", "match { metadata = { role = \"offline\" } }\nnetwork { allow_internet_access = false }")))
 			w.TryApply().Succeeds()
 
@@ -174,7 +174,7 @@ func TestTeamSettingsOptionsSatisfyTheRealSDK(t *testing.T) {
 			tftest.Equal(t, "running", w.Attr(settings, "running_sandboxes"), "3")
 			tftest.Equal(t, "violations", w.Attr(settings, "violations"), "[]")
 			for _, sandbox := range w.Sim.Sandboxes() {
-				fixture.CanReach(w, sandbox.ID, "www.usgs.gov", sandbox.Metadata["role"] != "offline")
+				fixture.CheckCanReach(w, sandbox.ID, "www.usgs.gov", sandbox.Metadata["role"] != "offline")
 			}
 		})
 	}
@@ -205,11 +205,11 @@ func TestTeamSettingsWarnOfPoliciesThatDoNotDoWhatTheySeem(t *testing.T) {
 func TestTeamSettingsWarnOfOptionsThatBreakAPolicyOnTheSameTemplate(t *testing.T) {
 	w := fixture.OnCloud(t)
 	config := func(rules string) string {
-		return fixture.TeamSettings(fixture.SandboxPolicy("wide", "audit", fixture.UsgsOnly+"\nmatch { templates = [\"base\"] }") +
+		return fixture.TeamSettings(fixture.SandboxPolicy("wide", "audit", fixture.USGSOnly+"\nmatch { templates = [\"base\"] }") +
 			fixture.SandboxPolicy("prod", "audit", rules+"\nmatch {\ntemplates = [\"base\"]\nmetadata = { env = \"prod\" }\n}"))
 	}
 	w.Config(config("")).Plan().Says("sdk_options break another policy", "do not take in: wide.")
-	w.Config(config(fixture.UsgsOnly))
+	w.Config(config(fixture.USGSOnly))
 	tftest.Equal(t, "warnings", w.Plan().Warnings, nil)
 }
 
@@ -222,7 +222,7 @@ func TestTeamSettingsPreviewAComputedMaximumAndSettle(t *testing.T) {
 
 func TestTeamSettingsSettleOverASandboxThatCannotBeRead(t *testing.T) {
 	w := fixture.OnCloud(t).Config(fixture.ProviderBlock("max_retries = 0") + fixture.TeamSettings(fixture.SandboxPolicy("all", "pause", `required_metadata = ["owner"]`)))
-	fixture.Stray(w)
+	fixture.StraySandbox(w)
 	fault := w.Sim.Inject(simulator.Fault{Route: simulator.RouteGetSandbox, Times: simulator.Always, Reply: simulator.ErrorReply(http.StatusInternalServerError, "no luck")})
 	w.Apply().Says("unreadable: 1 sandbox")
 	fault.Remove()

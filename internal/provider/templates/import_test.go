@@ -77,7 +77,7 @@ func TestImportByIdentity(t *testing.T) {
 	w := fixture.OnCloud(t)
 	templateID := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"}).TemplateID
 	sandboxID := w.Sim.SeedSandboxes(1, simulator.SandboxSeed{AutoPause: true})[0]
-	w.Config(fixture.Template("") + fixture.Sandbox("") + fixture.IdentityBlock(fixture.App, templateID) + fixture.IdentityBlock(fixture.Box, sandboxID)).Apply()
+	w.Config(fixture.Template("") + fixture.Sandbox("") + fixture.ImportByIdentityBlock(fixture.App, templateID) + fixture.ImportByIdentityBlock(fixture.Box, sandboxID)).Apply()
 	tftest.Equal(t, "IDs", []string{w.Attr(fixture.App, "id"), w.Attr(fixture.Box, "id")}, []string{templateID, sandboxID})
 }
 

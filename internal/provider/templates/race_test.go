@@ -84,7 +84,7 @@ func TestAFinishedTemplateThatALateRequestMarksIsNotTakenOver(t *testing.T) {
 	w.Sim.Call("POST", "/v3/templates", string(w.Sim.Requests(simulator.RouteRequestBuild)[0].Body))
 	tftest.Equal(t, "is marked", fixture.TheTemplate(w).Tags["tf-creating"] != "", true)
 	rival := tftest.On(t, w.Sim, w.URL).Config(fixture.TemplateThatRuns("b", ""))
-	fixture.RefusedUntouched(rival, "", "already exists", "import {", w.Attr(fixture.App, "id"))
+	fixture.CheckApplyRefused(rival, "", "already exists", "import {", w.Attr(fixture.App, "id"))
 }
 
 func TestACreateThatCannotRemoveTheMarkIsCarriedOn(t *testing.T) {

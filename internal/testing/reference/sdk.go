@@ -73,9 +73,12 @@ func (s SDK) Run(t testing.TB, script string) string {
 	return strings.TrimSpace(string(stdout))
 }
 
-// RequireSDK skips the test when the SDK is not installed, before any set-up.
+// RequireSDK skips the test under go test -short, or when the SDK is not installed. Call it before any set-up.
 func RequireSDK(t testing.TB) (dir string) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out tests that run Node")
+	}
 	return folder(t, SDKDirVariable, "a folder where `npm ci` has installed the packages of tools/sdk")
 }
 

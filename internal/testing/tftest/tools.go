@@ -49,8 +49,18 @@ func describeCLI(path string) (CLI, error) {
 	return CLI{path, report.Version, strings.Contains(filepath.Base(path), "tofu")}, nil
 }
 
+// SkipIfShort skips, under go test -short, a test that runs the CLI or the built provider.
+// Every function of this package that needs either one calls it.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out tests that run the CLI or the built provider")
+	}
+}
+
 func mustFindCLI(t testing.TB) CLI {
 	t.Helper()
+	SkipIfShort(t)
 	cli, err := FindCLI()
 	if err != nil {
 		t.Fatal(err)
@@ -94,6 +104,7 @@ func Main(m interface{ Run() int }) int {
 // ProviderPath returns the built provider.
 func ProviderPath(t testing.TB) string {
 	t.Helper()
+	SkipIfShort(t)
 	if _, err := buildProvider(); err != nil {
 		t.Fatal(err)
 	}

@@ -53,6 +53,7 @@ func listen(t testing.TB, sim *simulator.Server, handler http.Handler) string {
 // New makes an empty workspace, and lets the test run in parallel.
 func New(t *testing.T, config simulator.Config) *Workspace {
 	t.Helper()
+	SkipIfShort(t)
 	t.Parallel()
 	sim, url := Serve(t, config)
 	return On(t, sim, url)
@@ -69,6 +70,7 @@ func OnBoth(t *testing.T, test func(t *testing.T, w *Workspace)) {
 // On makes an empty workspace for a simulator that is already served, as a second pipeline would have.
 func On(t testing.TB, sim *simulator.Server, url string) *Workspace {
 	t.Helper()
+	SkipIfShort(t)
 	cliConfig, err := buildProvider()
 	if err != nil {
 		t.Fatal(err)
