@@ -36,6 +36,8 @@ type Config struct {
 	UserAgent  string
 	// StallLimit is for tests, which cannot wait for the default.
 	StallLimit time.Duration
+	// Transport replaces the network, for tests that run the simulator in the same process.
+	Transport http.RoundTripper
 }
 
 // Client is safe for concurrent use.
@@ -55,6 +57,9 @@ type Client struct {
 
 // New makes no call.
 func New(config Config) (*Client, error) {
+	if config.Transport != nil {
+		return &Client{config: config, transport: config.Transport}, nil
+	}
 	transport := cleanhttp.DefaultPooledTransport()
 	transport.MaxIdleConnsPerHost = 64
 	// Requests share an HTTP/2 connection, so a retry would use a dead one again unless a ping closed it.
@@ -77,6 +82,9 @@ func New(config Config) (*Client, error) {
 
 // Endpoints returns where the client sends its calls.
 func (c *Client) Endpoints() Endpoints { return c.config.Endpoints }
+
+// MaxRetries returns how often a failed call may be repeated.
+func (c *Client) MaxRetries() int { return c.config.MaxRetries }
 
 // TeamID returns the configured team, if any. An API key alone does not reveal it.
 func (c *Client) TeamID() string { return c.config.TeamID }

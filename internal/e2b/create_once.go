@@ -26,27 +26,27 @@ func createOnce[T any](ctx context.Context, c *Client,
 		made, err = create(graceful)
 		cancel()
 		if err == nil || !MayHaveActed(err) {
-			return made, withCancellation(ctx, err)
+			return made, WithCancellation(ctx, err)
 		}
 
-		existing, found, findErr := lookFor(ctx, looksAfter(err, attempt >= c.config.MaxRetries), find)
+		existing, found, findErr := LookFor(ctx, LooksAfter(err, attempt >= c.config.MaxRetries), find)
 		switch {
 		case found:
 			return existing, nil
 		case findErr != nil:
 			return made, fmt.Errorf("%w; %w, and looking for the result failed: %s", err, ErrOutcomeUnknown, findErr.Error())
 		case !IsTransient(err) || attempt >= c.config.MaxRetries:
-			return made, withCancellation(ctx, err)
+			return made, WithCancellation(ctx, err)
 		}
 		// An interrupt during the wait is reported at the top of the loop.
-		_ = Sleep(ctx, delayAfter(err, attempt))
+		_ = Sleep(ctx, DelayAfter(err, attempt))
 	}
 }
 
-// looksAfter gives a server that never answered time to finish, and its lists to catch up.
-func looksAfter(err error, isLastAttempt bool) int {
+// LooksAfter gives a server that never answered time to finish, and its lists to catch up.
+func LooksAfter(err error, isLastAttempt bool) int {
 	switch {
-	case !mayBeInFlight(err):
+	case !MayBeInFlight(err):
 		return 2
 	case isLastAttempt && IsTransient(err):
 		return 10 // about 35 seconds, since state will not know of an object that appears later
@@ -54,12 +54,13 @@ func looksAfter(err error, isLastAttempt bool) int {
 	return 7 // about 7 seconds
 }
 
-// mayBeInFlight reports whether the server may still be working on a call that failed.
-func mayBeInFlight(err error) bool {
+// MayBeInFlight reports whether the server may still be working on a call that failed.
+func MayBeInFlight(err error) bool {
 	return !HasStatus(err, http.StatusInternalServerError, "") && !HasStatus(err, http.StatusServiceUnavailable, "")
 }
 
-func lookFor[T any](ctx context.Context, looks int, find func(context.Context) (T, bool, error)) (T, bool, error) {
+// LookFor calls find up to looks times, until it finds the result of a call whose reply was lost.
+func LookFor[T any](ctx context.Context, looks int, find func(context.Context) (T, bool, error)) (T, bool, error) {
 	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	for look := 1; ; look++ {
@@ -67,7 +68,7 @@ func lookFor[T any](ctx context.Context, looks int, find func(context.Context) (
 		if found || err != nil || look == looks {
 			return made, found && err == nil, err
 		}
-		if err := Sleep(ctx, backoff(look-1)); err != nil {
+		if err := Sleep(ctx, Backoff(look-1)); err != nil {
 			return made, false, err
 		}
 	}

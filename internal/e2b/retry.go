@@ -61,7 +61,7 @@ func (c *Client) Send(req Request, read func(*http.Response) error) error {
 			return failure != nil && hasTime && ctx.Err() == nil && req.Retryable(failure), nil
 		},
 		Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
-			wait := delayAfter(failure, attempt)
+			wait := DelayAfter(failure, attempt)
 			tflog.Debug(req.Context(), "Retrying a call to E2B", map[string]any{"cause": failure.Error(), "wait": wait.String()})
 			return wait
 		},
@@ -69,11 +69,11 @@ func (c *Client) Send(req Request, read func(*http.Response) error) error {
 	if resp, _ := retrier.Do(req.Request); resp != nil {
 		resp.Body.Close()
 	}
-	return withCancellation(req.Context(), failure)
+	return WithCancellation(req.Context(), failure)
 }
 
-// withCancellation makes err match the context's error too, once the context has ended.
-func withCancellation(ctx context.Context, err error) error {
+// WithCancellation makes err match the context's error too, once the context has ended.
+func WithCancellation(ctx context.Context, err error) error {
 	ending := ctx.Err()
 	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) { // also after WithGrace
 		ending = context.DeadlineExceeded
@@ -130,8 +130,9 @@ func MayHaveActed(err error) bool {
 	return !errors.Is(err, http.ErrSchemeMismatch)
 }
 
-func delayAfter(failure error, attempt int) time.Duration {
-	return max(backoff(attempt), RetryAfter(failure))
+// DelayAfter returns how long to wait after a failed attempt, counted from 0.
+func DelayAfter(failure error, attempt int) time.Duration {
+	return max(Backoff(attempt), RetryAfter(failure))
 }
 
 // RetryAfter returns how long the server asked to be left alone after a failure, if it did.
@@ -142,8 +143,8 @@ func RetryAfter(failure error) time.Duration {
 	return 0
 }
 
-// backoff doubles up to a cap. Jitter only adds, so the retries last no less than their sum.
-func backoff(attempt int) time.Duration {
+// Backoff doubles up to a cap. Jitter only adds, so the retries last no less than their sum.
+func Backoff(attempt int) time.Duration {
 	wait := min(shortestBackoff<<min(attempt, 10), longestBackoff)
 	return wait + rand.N(wait/5)
 }

@@ -130,7 +130,7 @@ func (c *Client) carryOut(ctx context.Context, s save) error {
 		}
 		retry := mayPass && !taken && checkErr == nil && attempt < c.config.MaxRetries
 		if retry {
-			_ = Sleep(ctx, delayAfter(failure, attempt)) // An interrupt is reported at the top of the loop.
+			_ = Sleep(ctx, DelayAfter(failure, attempt)) // An interrupt is reported at the top of the loop.
 		}
 		state, err := c.stateAfter(ctx, s.run, sentAt, reported)
 		switch {
@@ -139,7 +139,7 @@ func (c *Client) carryOut(ctx context.Context, s save) error {
 		case taken, state == Paused && s.check == nil:
 			return nil
 		case !retry, state == Paused:
-			return withCancellation(ctx, errors.Join(reported, checkErr))
+			return WithCancellation(ctx, errors.Join(reported, checkErr))
 		}
 	}
 }

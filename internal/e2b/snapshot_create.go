@@ -90,7 +90,7 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 	var unanswered error // a try that E2B may yet finish
 	id, sourceErr := c.takeSnapshot(ctx, sandboxID, "", func(ctx context.Context, failure error) (string, error) {
 		// Nothing marks a nameless snapshot as ours, so it pays to wait for a late one rather than take a second.
-		id, _, err := lookFor(ctx, looksAfter(failure, true), func(ctx context.Context) (string, bool, error) {
+		id, _, err := LookFor(ctx, LooksAfter(failure, true), func(ctx context.Context) (string, bool, error) {
 			added, err := c.namelessSnapshots(ctx, sandboxID, known)
 			if len(added) > 1 {
 				err = fmt.Errorf("the sandbox has several new snapshots, so import the right one: %v", added)
@@ -100,7 +100,7 @@ func (c *Client) takeNamelessSnapshot(ctx context.Context, sandboxID string) (Sn
 		if err != nil {
 			return "", fmt.Errorf("%w, and looking for the result failed: %s", ErrOutcomeUnknown, err.Error())
 		}
-		if id == "" && mayBeInFlight(failure) {
+		if id == "" && MayBeInFlight(failure) {
 			unanswered = failure
 		}
 		return id, nil

@@ -92,7 +92,7 @@ func (p *pendingSnapshot) afterFailure(ctx context.Context, failure error) (full
 	p.failures++
 	graceful, cancel := WithGracePeriod(ctx)
 	defer cancel()
-	holder, err := p.awaitOutcome(graceful, looksAfter(failure, false))
+	holder, err := p.awaitOutcome(graceful, LooksAfter(failure, false))
 
 	// E2B may hide the name from every route, and each retry in that time would leave another template.
 	// A first failure may have left nothing, and only a second one shows that the name is blocked.
@@ -132,7 +132,7 @@ func (p *pendingSnapshot) awaitOutcome(ctx context.Context, looks int) (nameHold
 		if err != nil || build.Status == BuildReady || build.Status == BuildFailed || look >= looks {
 			return holder, err
 		}
-		if err := Sleep(ctx, backoff(look-1)); err != nil {
+		if err := Sleep(ctx, Backoff(look-1)); err != nil {
 			return holder, err
 		}
 	}

@@ -80,7 +80,7 @@ func (s Spares) markers() (markers []string) {
 // record notes an attempt, unless the server certainly did not act on it.
 func (s *Spares) record(marker string, now time.Time, err error) {
 	if err == nil || MayHaveActed(err) {
-		s.Attempts = append(s.Attempts, Attempt{Marker: marker, EndedAt: now, InFlight: err != nil && mayBeInFlight(err)})
+		s.Attempts = append(s.Attempts, Attempt{Marker: marker, EndedAt: now, InFlight: err != nil && MayBeInFlight(err)})
 	}
 }
 

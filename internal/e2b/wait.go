@@ -27,8 +27,8 @@ func WaitForQuota[T any](ctx context.Context, try func() (T, error)) (T, error) 
 			return value, err
 		}
 		tflog.Info(ctx, "Waiting for room under the team's quota", map[string]any{"cause": err.Error()})
-		if Sleep(ctx, delayAfter(err, min(attempt, slowestAttempt))) != nil {
-			return value, withCancellation(ctx, err)
+		if Sleep(ctx, DelayAfter(err, min(attempt, slowestAttempt))) != nil {
+			return value, WithCancellation(ctx, err)
 		}
 	}
 }
@@ -50,8 +50,8 @@ func WithGracePeriod(ctx context.Context) (context.Context, context.CancelFunc) 
 func (c *Client) Retry(ctx context.Context, worthRetrying func(error) bool, try func() error) error {
 	for attempt := 0; ; attempt++ {
 		err := try()
-		if err == nil || attempt >= c.config.MaxRetries || !worthRetrying(err) || Sleep(ctx, delayAfter(err, attempt)) != nil {
-			return withCancellation(ctx, err)
+		if err == nil || attempt >= c.config.MaxRetries || !worthRetrying(err) || Sleep(ctx, DelayAfter(err, attempt)) != nil {
+			return WithCancellation(ctx, err)
 		}
 	}
 }
