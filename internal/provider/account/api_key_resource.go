@@ -63,11 +63,11 @@ func (r *apiKeyResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if r.API != nil && !r.API.HasAdminToken() {
 		resp.Diagnostics.Append(core.ErrorDiagnostic("e2b_api_key needs an admin token", errNoAdminToken))
 	}
-	core.UpdateForSpares(ctx, req, resp)
+	core.PlanUpdateForSpares(ctx, req, resp)
 }
 
 func (r *apiKeyResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *apiKeyModel) error {
+	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *apiKeyModel) error {
 		key, err := r.API.CreateAPIKey(ctx, plan.Name.ValueString())
 		if key.Key == "" {
 			core.ReportSpares(key.Spares, &resp.Diagnostics)
@@ -92,7 +92,7 @@ func (r *apiKeyResource) find(ctx context.Context, idOrName string) (e2b.APIKey,
 }
 
 func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *apiKeyModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *apiKeyModel) error {
 		key, err := r.find(ctx, state.ID.ValueString())
 		r.FindSpares(ctx, err, resp)
 		state.Name = types.StringValue(key.Name)
@@ -102,7 +102,7 @@ func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, res
 }
 
 func (r *apiKeyResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(plan *apiKeyModel, prior apiKeyModel) error {
+	core.Update(ctx, &r.ResourceBase, req, resp, func(plan *apiKeyModel, prior apiKeyModel) error {
 		r.RemoveSpares(ctx, resp)
 		plan.CreatedAt = prior.CreatedAt
 		return r.API.RenameAPIKey(ctx, plan.ID.ValueString(), plan.Name.ValueString())
@@ -110,7 +110,7 @@ func (r *apiKeyResource) Update(ctx context.Context, req resource.UpdateRequest,
 }
 
 func (r *apiKeyResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state apiKeyModel) error {
+	core.Delete(ctx, &r.ResourceBase, req, resp, func(state apiKeyModel) error {
 		if err := r.AwaitSpares(ctx, req, &resp.Diagnostics); err != nil {
 			return err
 		}

@@ -61,7 +61,7 @@ func (*secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 		MarkdownDescription: "A secret that E2B puts into the headers of a sandbox's outbound requests, so that the code inside never holds it. " +
 			"Neither state nor a plan stores the value. A version that someone else writes is drift, and the next apply writes this value again.",
 		Attributes: map[string]schema.Attribute{
-			"name": core.FixedString(secretName, "Name within the team: lower-case letters, digits, `-` and `_`."),
+			"name": core.ImmutableString(secretName, "Name within the team: lower-case letters, digits, `-` and `_`."),
 			"value_wo": schema.StringAttribute{
 				Required: true, WriteOnly: true, Sensitive: true,
 				Validators: append(core.NonBlank.ForString(), stringvalidator.LengthAtMost(64<<10)),
@@ -113,7 +113,7 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 }
 
 func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *secretModel) error {
+	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *secretModel) error {
 		value, err := core.WriteOnlyString(ctx, req.Config, "value_wo")
 		if err != nil {
 			return err
@@ -126,7 +126,7 @@ func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest,
 
 // Read forgets value_wo_version when the value is no longer ours, so that the plan writes it again.
 func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *secretModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *secretModel) error {
 		secret, err := r.API.Secret(ctx, state.ID.ValueString())
 		if err != nil {
 			return err
@@ -146,7 +146,7 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 }
 
 func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(plan *secretModel, prior secretModel) error {
+	core.Update(ctx, &r.ResourceBase, req, resp, func(plan *secretModel, prior secretModel) error {
 		if plan.ValueVersion.Equal(prior.ValueVersion) {
 			if core.SameEntries(ctx, plan.Metadata, prior.Metadata) {
 				plan.CurrentVersion, plan.UpdatedAt = prior.CurrentVersion, prior.UpdatedAt
@@ -179,7 +179,7 @@ func (r *secretResource) checkValueIsOurs(ctx context.Context, state secretModel
 }
 
 func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state secretModel) error {
+	core.Delete(ctx, &r.ResourceBase, req, resp, func(state secretModel) error {
 		return r.API.DeleteSecret(ctx, state.ID.ValueString())
 	})
 }

@@ -46,7 +46,7 @@ func (*volumeResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 		MarkdownDescription: "Storage that outlives sandboxes, which mount it through `volume_mounts`. " +
 			"Destroying or replacing it deletes its data. Its content token is never stored.",
 		Attributes: map[string]schema.Attribute{
-			"name":          core.FixedString(volumeName, "Name within the team: letters, digits, `-` and `_`. Case counts."),
+			"name":          core.ImmutableString(volumeName, "Name within the team: letters, digits, `-` and `_`. Case counts."),
 			"force_destroy": core.ForceDestroyFlag("Whether to delete the volume even while running or paused sandboxes mount it."),
 			"id":            core.StableString("ID of the volume."),
 		},
@@ -58,7 +58,7 @@ func (r *volumeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 }
 
 func (r *volumeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *volumeModel) error {
+	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *volumeModel) error {
 		volume, err := r.API.CreateVolume(ctx, plan.Name.ValueString())
 		plan.ID = types.StringValue(volume.ID)
 		return err
@@ -66,7 +66,7 @@ func (r *volumeResource) Create(ctx context.Context, req resource.CreateRequest,
 }
 
 func (r *volumeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *volumeModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *volumeModel) error {
 		volume, err := r.API.Volume(ctx, state.ID.ValueString())
 		state.Name, state.ForceDestroy = types.StringValue(volume.Name), types.BoolValue(state.ForceDestroy.ValueBool())
 		return err
@@ -75,12 +75,12 @@ func (r *volumeResource) Read(ctx context.Context, req resource.ReadRequest, res
 
 // Update has only force_destroy to record.
 func (r *volumeResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(*volumeModel, volumeModel) error { return nil })
+	core.Update(ctx, &r.ResourceBase, req, resp, func(*volumeModel, volumeModel) error { return nil })
 }
 
 // Delete looks for mounts itself, since E2B deletes a mounted volume without a word.
 func (r *volumeResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state volumeModel) error {
+	core.Delete(ctx, &r.ResourceBase, req, resp, func(state volumeModel) error {
 		if !state.ForceDestroy.ValueBool() {
 			mounting, err := r.API.SandboxesMounting(ctx, state.Name.ValueString())
 			if err != nil {

@@ -96,11 +96,11 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 
 func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckWebhookName)
-	core.UpdateForSpares(ctx, req, resp)
+	core.PlanUpdateForSpares(ctx, req, resp)
 }
 
 func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *webhookModel) error {
+	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *webhookModel) error {
 		secret, err := core.WriteOnlyString(ctx, req.Config, "signature_secret_wo")
 		if err != nil {
 			return err
@@ -117,7 +117,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 }
 
 func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *webhookModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *webhookModel) error {
 		webhook, err := r.API.Webhook(ctx, state.ID.ValueString())
 		r.FindSpares(ctx, err, resp)
 		state.Name, state.URL, state.Events = types.StringValue(webhook.Name), types.StringValue(webhook.URL), core.StringSet(webhook.Events)
@@ -127,7 +127,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 }
 
 func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(plan *webhookModel, prior webhookModel) (err error) {
+	core.Update(ctx, &r.ResourceBase, req, resp, func(plan *webhookModel, prior webhookModel) (err error) {
 		r.RemoveSpares(ctx, resp)
 		if !plan.Name.Equal(prior.Name) {
 			// The old name becomes free, so a webhook that has it later may be someone else's.
@@ -145,7 +145,7 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 }
 
 func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state webhookModel) error {
+	core.Delete(ctx, &r.ResourceBase, req, resp, func(state webhookModel) error {
 		if err := r.AwaitSpares(ctx, req, &resp.Diagnostics); err != nil {
 			return err
 		}

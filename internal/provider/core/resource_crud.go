@@ -14,8 +14,8 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// ApplyCreate is a resource's Create: act makes the object and fills in what the plan left unknown.
-func ApplyCreate[M any](ctx context.Context, r *ResourceBase, req resource.CreateRequest, resp *resource.CreateResponse, act func(plan *M) error) {
+// Create is a resource's Create: act makes the object and fills in what the plan left unknown.
+func Create[M any](ctx context.Context, r *ResourceBase, req resource.CreateRequest, resp *resource.CreateResponse, act func(plan *M) error) {
 	var plan M
 	if AppendFailed(&resp.Diagnostics, req.Plan.Get(ctx, &plan)) {
 		return
@@ -27,9 +27,9 @@ func ApplyCreate[M any](ctx context.Context, r *ResourceBase, req resource.Creat
 	resp.Diagnostics.Append(SaveState(ctx, &resp.State, resp.Identity, &plan)...)
 }
 
-// Refresh is a resource's Read: update brings the model from state up to date.
+// Read is a resource's Read: update brings the model from state up to date.
 // Only e2b.ErrNotFound removes the resource from state.
-func Refresh[M any](ctx context.Context, r *ResourceBase, req resource.ReadRequest, resp *resource.ReadResponse, update func(*M) error) {
+func Read[M any](ctx context.Context, r *ResourceBase, req resource.ReadRequest, resp *resource.ReadResponse, update func(*M) error) {
 	var model M
 	if AppendFailed(&resp.Diagnostics, req.State.Get(ctx, &model)) {
 		return
@@ -53,8 +53,8 @@ func Refresh[M any](ctx context.Context, r *ResourceBase, req resource.ReadReque
 	}
 }
 
-// ApplyUpdate is a resource's Update. A failure keeps the old state, so that the next plan still shows the change.
-func ApplyUpdate[M any](ctx context.Context, r *ResourceBase, req resource.UpdateRequest, resp *resource.UpdateResponse, act func(plan *M, prior M) error) {
+// Update is a resource's Update. A failure keeps the old state, so that the next plan still shows the change.
+func Update[M any](ctx context.Context, r *ResourceBase, req resource.UpdateRequest, resp *resource.UpdateResponse, act func(plan *M, prior M) error) {
 	var plan, prior M
 	if AppendFailed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
 		return
@@ -66,8 +66,8 @@ func ApplyUpdate[M any](ctx context.Context, r *ResourceBase, req resource.Updat
 	resp.Diagnostics.Append(SaveState(ctx, &resp.State, resp.Identity, &plan)...)
 }
 
-// ApplyDelete is a resource's Delete.
-func ApplyDelete[M any](ctx context.Context, r *ResourceBase, req resource.DeleteRequest, resp *resource.DeleteResponse, act func(state M) error) {
+// Delete is a resource's Delete.
+func Delete[M any](ctx context.Context, r *ResourceBase, req resource.DeleteRequest, resp *resource.DeleteResponse, act func(state M) error) {
 	var state M
 	if AppendFailed(&resp.Diagnostics, req.State.Get(ctx, &state)) || !r.Connected(&resp.Diagnostics) {
 		return

@@ -21,8 +21,8 @@ const (
 	ChangeInPlace  = " A change applies in place."
 )
 
-// FixedString is a required argument that E2B cannot change.
-func FixedString(check StringCheck, description string) schema.StringAttribute {
+// ImmutableString is a required argument that E2B cannot change.
+func ImmutableString(check StringCheck, description string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Required: true, Validators: check.ForString(), MarkdownDescription: description + ChangeReplaces,
 		PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()},

@@ -22,7 +22,7 @@ const spareCause = "A request to create it got no answer, and E2B can still carr
 
 // RememberSpares ends a Create whose object goes into state.
 func RememberSpares(ctx context.Context, spares e2b.Spares, resp *resource.CreateResponse) {
-	WarnOfRemoval(spares, &resp.Diagnostics)
+	WarnOfRemovedSpares(spares, &resp.Diagnostics)
 	if spares.MayAppear() {
 		resp.Diagnostics.AddWarning("E2B may still create a spare "+string(spares.Kind),
 			spareCause+"If "+spares.Describe()+" appears, the next apply or destroy removes it.")
@@ -32,14 +32,14 @@ func RememberSpares(ctx context.Context, spares e2b.Spares, resp *resource.Creat
 
 // ReportSpares is RememberSpares for when no state is left to remember them.
 func ReportSpares(spares e2b.Spares, diags *diag.Diagnostics) {
-	WarnOfRemoval(spares, diags)
+	WarnOfRemovedSpares(spares, diags)
 	if spares.MayAppear() {
 		diags.AddWarning("E2B may still create a spare "+string(spares.Kind),
 			spareCause+"Terraform has stopped looking for it, so if "+spares.Describe()+" appears, delete it.")
 	}
 }
 
-func WarnOfRemoval(spares e2b.Spares, diags *diag.Diagnostics) {
+func WarnOfRemovedSpares(spares e2b.Spares, diags *diag.Diagnostics) {
 	if len(spares.Removed) > 0 {
 		diags.AddWarning("Removed a spare "+string(spares.Kind),
 			"A request to create it got no answer, but E2B carried it out. This removed what it made: "+strings.Join(spares.Removed, ", ")+".")
@@ -64,7 +64,7 @@ func (r *ResourceBase) FindSpares(ctx context.Context, readErr error, resp *reso
 		return
 	}
 	spares := r.API.FindSpares(ctx, *pending)
-	WarnOfRemoval(spares, &resp.Diagnostics)
+	WarnOfRemovedSpares(spares, &resp.Diagnostics)
 	storeSpares(ctx, spares, resp.Private, &resp.Diagnostics)
 }
 
@@ -85,8 +85,8 @@ func PlanSpareRemoval(ctx context.Context, req resource.ModifyPlanRequest, diags
 	return true
 }
 
-// UpdateForSpares is PlanSpareRemoval for a resource whose Update fills in created_at.
-func UpdateForSpares(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+// PlanUpdateForSpares is PlanSpareRemoval for a resource whose Update fills in created_at.
+func PlanUpdateForSpares(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if PlanSpareRemoval(ctx, req, &resp.Diagnostics) {
 		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("created_at"), types.StringUnknown())...)
 	}
@@ -96,7 +96,7 @@ func UpdateForSpares(ctx context.Context, req resource.ModifyPlanRequest, resp *
 func (r *ResourceBase) RemoveSpares(ctx context.Context, resp *resource.UpdateResponse) {
 	if pending := PendingSpares.Get(ctx, resp.Private); pending != nil {
 		spares := r.API.RemoveSpares(ctx, *pending)
-		WarnOfRemoval(spares, &resp.Diagnostics)
+		WarnOfRemovedSpares(spares, &resp.Diagnostics)
 		storeSpares(ctx, spares, resp.Private, &resp.Diagnostics)
 	}
 }

@@ -120,7 +120,7 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	spares, err := e.managed().start(ctx, &model, model, network.RulesOfBlock(ctx, config.Network, diags), &changeTimes{})
 	// An interrupted run has no more use for it.
 	err = cmp.Or(err, ctx.Err())
-	core.WarnOfRemoval(spares, diags)
+	core.WarnOfRemovedSpares(spares, diags)
 	spares.Removed = nil
 	lease := sandboxLease{model.ID.ValueString(), model.TimeoutSeconds.ValueInt64(), &spares}
 	if e2b.HasStatus(err, http.StatusNotFound, "template") || e2b.HasStatus(err, http.StatusBadRequest, "mounts") {

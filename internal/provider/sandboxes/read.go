@@ -15,7 +15,7 @@ import (
 
 // Read never resumes a sandbox or touches its timeout.
 func (r *sandboxResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *sandboxModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *sandboxModel) error {
 		read, importing := r.API.Sandbox, state.Template.IsNull()
 		if importing {
 			read = r.API.SandboxWithMounts

@@ -48,7 +48,7 @@ func (r *snapshotResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 }
 
 func (r *snapshotResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *snapshotModel) error {
+	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *snapshotModel) error {
 		ctx, cancel := snapshotTimeLimit.WithTimeout(ctx, plan.Timeouts.Create)
 		defer cancel()
 		snapshot, err := r.API.CreateSnapshot(ctx, plan.SandboxID.ValueString(), plan.Name.ValueString())
@@ -71,7 +71,7 @@ func (r *snapshotResource) Create(ctx context.Context, req resource.CreateReques
 
 // Read never looks at the source, which the snapshot does not need.
 func (r *snapshotResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *snapshotModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *snapshotModel) error {
 		seen, err := builder.Builder{API: r.API}.Inspect(ctx, state.ID.ValueString(), state.BuildID.ValueString())
 		if err != nil {
 			return err
@@ -102,7 +102,7 @@ func (r *snapshotResource) checkIsSnapshot(ctx context.Context, template e2b.Tem
 }
 
 func (r *snapshotResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(plan *snapshotModel, prior snapshotModel) error {
+	core.Update(ctx, &r.ResourceBase, req, resp, func(plan *snapshotModel, prior snapshotModel) error {
 		if prior.DefaultBuildID.Equal(plan.BuildID) {
 			return nil
 		}
@@ -114,7 +114,7 @@ func (r *snapshotResource) Update(ctx context.Context, req resource.UpdateReques
 
 // Delete checks what it is about to delete, since E2B's route takes any template with all its builds.
 func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state snapshotModel) error {
+	core.Delete(ctx, &r.ResourceBase, req, resp, func(state snapshotModel) error {
 		ctx, cancel := snapshotTimeLimit.WithTimeout(ctx, state.Timeouts.Delete)
 		defer cancel()
 		id, buildID := state.ID.ValueString(), state.BuildID.ValueString()

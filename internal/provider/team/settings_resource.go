@@ -87,7 +87,7 @@ func (r *teamSettingsResource) preview(ctx context.Context, policies []policy.Po
 }
 
 func (r *teamSettingsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *teamSettingsModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *teamSettingsModel) error {
 		if id := state.ID.ValueString(); id != teamSettingsID {
 			return fmt.Errorf("there are no settings with the ID %q. Import %q, which stands for the team of the provider's credentials", id, teamSettingsID)
 		}

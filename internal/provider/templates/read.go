@@ -14,7 +14,7 @@ import (
 )
 
 func (r *templateResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *templateModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *templateModel) error {
 		seen, err := r.builder().Inspect(ctx, state.ID.ValueString(), state.BuildID.ValueString())
 		if err == nil {
 			state.observe(seen)

@@ -43,7 +43,7 @@ func (*templateTagResource) Schema(_ context.Context, _ resource.SchemaRequest, 
 				Required: true, Validators: taggedTemplate.ForString(),
 				MarkdownDescription: "ID or name of one of the team's templates. A change applies in place: the tag is made on the new template before it leaves the old one.",
 			},
-			"tag": core.FixedString(core.UserTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. One that exists must be imported, except `default`."),
+			"tag": core.ImmutableString(core.UserTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. One that exists must be imported, except `default`."),
 			"build_id": schema.StringAttribute{
 				Required: true, Validators: taggedBuild.ForString(),
 				MarkdownDescription: "ID of a ready build of the template. A change moves the tag in place, as does an apply after someone else has moved it.",

@@ -59,7 +59,7 @@ func (r *templateTagResource) Metadata(ctx context.Context, req resource.Metadat
 }
 
 func (r *templateTagResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	core.ApplyCreate(ctx, &r.ResourceBase, req, resp, func(plan *templateTagModel) error {
+	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *templateTagModel) error {
 		if err := r.locate(ctx, plan); err != nil {
 			return err
 		}
@@ -83,7 +83,7 @@ func (r *templateTagResource) create(ctx context.Context, plan templateTagModel)
 }
 
 func (r *templateTagResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	core.Refresh(ctx, &r.ResourceBase, req, resp, func(state *templateTagModel) error {
+	core.Read(ctx, &r.ResourceBase, req, resp, func(state *templateTagModel) error {
 		templateID, tag, err := splitTagID(state.ID.ValueString())
 		if err != nil {
 			return err
@@ -106,7 +106,7 @@ func (r *templateTagResource) Read(ctx context.Context, req resource.ReadRequest
 }
 
 func (r *templateTagResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	core.ApplyUpdate(ctx, &r.ResourceBase, req, resp, func(plan *templateTagModel, prior templateTagModel) error {
+	core.Update(ctx, &r.ResourceBase, req, resp, func(plan *templateTagModel, prior templateTagModel) error {
 		if err := r.locate(ctx, plan); err != nil || plan.ID.Equal(prior.ID) && plan.BuildID.Equal(prior.BuildID) {
 			return err
 		}
@@ -134,7 +134,7 @@ func (r *templateTagResource) rehome(ctx context.Context, plan, prior templateTa
 }
 
 func (r *templateTagResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	core.ApplyDelete(ctx, &r.ResourceBase, req, resp, func(state templateTagModel) error {
+	core.Delete(ctx, &r.ResourceBase, req, resp, func(state templateTagModel) error {
 		return e2b.IgnoreNotFound(r.untag(ctx, state, &resp.Diagnostics))
 	})
 }
