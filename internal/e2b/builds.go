@@ -2,6 +2,7 @@ package e2b
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -125,7 +126,7 @@ func (c *Client) StartBuild(ctx context.Context, ref BuildRef, start BuildStart)
 		method: http.MethodPost, path: route("/v2/templates/%s/builds/%s", ref.TemplateID, ref.BuildID),
 		body: start, secrets: append(start.Registry.Secrets(), start.Secrets...),
 	})
-	if HasStatus(err, http.StatusBadRequest, "not in waiting state") {
+	if errors.Is(err, errBuildNotWaiting) {
 		return nil
 	}
 	return err

@@ -79,7 +79,7 @@ func TestWhatIsRetriedAndForHowLong(t *testing.T) {
 					refuse(w, c.status, c.message)
 				}).Sandbox(t.Context(), "i1")
 
-				if !HasStatus(err, c.status, "") || strings.Contains(err.Error(), testKey) {
+				if !errors.Is(err, kind("", wording{c.status, ""})) || strings.Contains(err.Error(), testKey) {
 					t.Errorf("error: %v", err)
 				}
 				if took := time.Since(start); tries != c.tries || took < c.atLeast || took > c.atLeast*3/2 {
@@ -96,7 +96,7 @@ func TestADeadlineEndsTheWaitAndKeepsTheCause(t *testing.T) {
 		defer cancel()
 		start := time.Now()
 		_, err := answeredBy(func(w http.ResponseWriter, _ *http.Request) { refuse(w, 503, "down") }).Sandbox(ctx, "i1")
-		if !errors.Is(err, context.DeadlineExceeded) || !HasStatus(err, 503, "down") || time.Since(start) != 3*time.Second {
+		if !errors.Is(err, context.DeadlineExceeded) || !errors.Is(err, kind("", wording{503, "down"})) || time.Since(start) != 3*time.Second {
 			t.Errorf("after %v: %v", time.Since(start), err)
 		}
 	})

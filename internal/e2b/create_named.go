@@ -76,11 +76,6 @@ func createNamed[T identified](ctx context.Context, c *Client, object named[T]) 
 	return made, err
 }
 
-// The second wording is the secret store's, which has it for other conflicts too.
-func (e *Error) isDuplicate() bool {
-	return e.mentions("already exists") || e.mentions("cannot be modified in its current state")
-}
-
 // onlyMatch picks from a whole list the one item that goes by a name or an ID.
 func onlyMatch[T identified](kind, wanted string, list []T, nameOf func(T) string) (match T, err error) {
 	var ids []string

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 )
 
 // ErrOutcomeUnknown means that a create failed in a way that may have made the object all the same.
@@ -56,7 +55,7 @@ func LooksAfter(err error, isLastAttempt bool) int {
 
 // MayBeInFlight reports whether the server may still be working on a call that failed.
 func MayBeInFlight(err error) bool {
-	return !HasStatus(err, http.StatusInternalServerError, "") && !HasStatus(err, http.StatusServiceUnavailable, "")
+	return !errors.Is(err, errCallEnded)
 }
 
 // LookFor calls find up to looks times, until it finds the result of a call whose reply was lost.

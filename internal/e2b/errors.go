@@ -15,21 +15,6 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 )
 
-// The kinds of failure that callers act on. Test for them with errors.Is.
-var (
-	// ErrNotFound is E2B's own word that the object asked for is gone. A 404
-	// for an unknown route, or from a proxy, is never this.
-	ErrNotFound = errors.New("not found")
-	// ErrUnknownRoute means that the server is too old for the call, or that the URL is wrong.
-	ErrUnknownRoute = errors.New("unknown route")
-	// ErrFeatureOff means that the server or the team has the feature switched off.
-	ErrFeatureOff = errors.New("feature switched off")
-	// ErrQuota means that the team is at its limit of builds or running sandboxes.
-	ErrQuota = errors.New("quota reached")
-	// ErrNotE2B means that the reply is not one that E2B's API gives.
-	ErrNotE2B = errors.New("the reply is not from E2B's API")
-)
-
 // Error is a reply with a status other than 2xx.
 type Error struct {
 	Method  string
@@ -50,35 +35,8 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s %s answered %d: %s", e.Method, e.Path, e.Status, e.Message)
 }
 
-// Is sorts the reply into the kinds above. E2B's statuses alone do not tell them apart.
-func (e *Error) Is(kind error) bool {
-	switch kind {
-	case ErrUnknownRoute:
-		return e.Status == http.StatusNotFound && strings.HasPrefix(e.raw, "validation error:") ||
-			e.Status == http.StatusBadRequest && e.mentions("no matching operation")
-	case ErrNotFound:
-		// A gateway's "no such route" names the path, or nothing at all.
-		return e.Status == http.StatusNotFound && e.fromE2B && !e.Is(ErrUnknownRoute) &&
-			e.subject != "" && e.mentions(e.subject) && !e.mentions(e.Path)
-	case ErrFeatureOff:
-		return e.Status == http.StatusNotImplemented || e.Code == "sandbox_feature_unsupported" ||
-			e.fromE2B && (e.mentions("are not available") || e.mentions("not enabled"))
-	case ErrQuota:
-		return e.Status == http.StatusTooManyRequests && e.mentions("maximum number of concurrent")
-	case ErrNotE2B:
-		return !e.fromE2B
-	}
-	return false
-}
-
 func (e *Error) mentions(words string) bool {
 	return strings.Contains(strings.ToLower(cmp.Or(e.raw, e.Message)), strings.ToLower(words))
-}
-
-// HasStatus reports whether err is a reply with that status whose message holds the words.
-func HasStatus(err error, status int, words string) bool {
-	reply, ok := errors.AsType[*Error](err)
-	return ok && reply.Status == status && reply.mentions(words)
 }
 
 // ConnectionError is a call that got no complete reply.

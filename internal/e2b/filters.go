@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"net/http"
 )
 
 // A server ignores query parameters that it does not know, so every list checks its filter again.
@@ -52,7 +51,7 @@ func (c *Client) templateIDInUse(ctx context.Context, nameOrID string) (string, 
 
 // isOutsideTeam reports whether ResolveTemplate refused another team's template or prefix.
 func isOutsideTeam(err error) bool {
-	return HasStatus(err, http.StatusForbidden, "access") || HasStatus(err, http.StatusBadRequest, "")
+	return errors.Is(err, ErrAccessDenied) || errors.Is(err, ErrInvalidRequest)
 }
 
 // PublicTemplateID finds the ID of another team's template, which ResolveTemplate refuses,
@@ -74,7 +73,7 @@ func (c *Client) PublicTemplateID(ctx context.Context, nameOrID string) (string,
 		if err != nil || sandbox.TemplateID == nameOrID {
 			return sandbox.TemplateID, err
 		}
-		named := BareName(sandbox.Alias) == BareName(nameOrID)
+		named := ParseTemplateRef(sandbox.Alias).Name == ParseTemplateRef(nameOrID).Name
 		if !named && (sandbox.Alias != "" || checked[sandbox.TemplateID]) {
 			continue
 		}

@@ -110,7 +110,7 @@ func (e *Error) isTransient() bool {
 	case e.Is(ErrFeatureOff), e.Code == "sandbox_create_refused":
 		return false
 	case e.Status == http.StatusConflict:
-		return e.mentions("is being") || e.Code == "sandbox_start_in_flight" || e.Code == "idempotency_in_progress"
+		return e.Is(errObjectBusy) || e.Code == "sandbox_start_in_flight" || e.Code == "idempotency_in_progress"
 	}
 	return e.Status == http.StatusTooManyRequests || e.Status == http.StatusRequestTimeout || e.Status >= 500
 }

@@ -33,11 +33,6 @@ func (c *Client) SetTimeout(ctx context.Context, id string, seconds int64) error
 	})
 }
 
-// IsTimeoutTooLong reports whether a create or a resume asked for more than the team's plan allows.
-func IsTimeoutTooLong(err error) bool {
-	return HasStatus(err, http.StatusBadRequest, "Timeout cannot be greater than")
-}
-
 // Pause pauses a sandbox. One that is already paused is no error. It sends nothing once ctx has ended,
 // and waits for what it has sent. A pause that costs the sandbox its work gives a LostError.
 func (c *Client) Pause(ctx context.Context, id string) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 )
 
@@ -118,8 +117,8 @@ func (c *Client) carryOut(ctx context.Context, s save) error {
 		} else if first.Error() != failure.Error() {
 			reported = fmt.Errorf("%s; the last try failed too: %w", first.Error(), failure)
 		}
-		mayPass := IsTransient(failure) || HasStatus(failure, http.StatusConflict, "while in")
-		if !mayPass && !MayHaveActed(failure) && !HasStatus(failure, http.StatusConflict, "already paused") {
+		mayPass := IsTransient(failure) || errors.Is(failure, ErrSandboxBusy)
+		if !mayPass && !MayHaveActed(failure) && !errors.Is(failure, ErrAlreadyPaused) {
 			return reported
 		}
 
@@ -153,7 +152,7 @@ func (c *Client) stateAfter(ctx context.Context, run Sandbox, sentAt time.Time, 
 	sandbox, err := c.Sandbox(ctx, run.ID)
 
 	// E2B's own 500 says that the save failed. After a gateway's error, only the time of the save tells.
-	saveFailed := HasStatus(failure, http.StatusInternalServerError, "") && !errors.Is(failure, ErrNotE2B)
+	saveFailed := errors.Is(failure, ErrInternal)
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return "", &LostError{SandboxID: run.ID, Cause: failure}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -83,10 +82,6 @@ func (c *Client) freeSnapshotName(ctx context.Context, name string) error {
 	return c.nameTaken(ctx, name, holder, err)
 }
 
-func isFailedSnapshot(err error) bool {
-	return HasStatus(err, http.StatusInternalServerError, "Error creating snapshot template")
-}
-
 // afterFailure returns the snapshot's full name if it was taken all the same. If not, it frees the name.
 func (p *pendingSnapshot) afterFailure(ctx context.Context, failure error) (fullName string, err error) {
 	p.failures++
@@ -96,7 +91,7 @@ func (p *pendingSnapshot) afterFailure(ctx context.Context, failure error) (full
 
 	// E2B may hide the name from every route, and each retry in that time would leave another template.
 	// A first failure may have left nothing, and only a second one shows that the name is blocked.
-	nameIsBlocked := isFailedSnapshot(failure) && p.failures > 1
+	nameIsBlocked := errors.Is(failure, ErrSnapshotFailed) && p.failures > 1
 	if err == nil && !holder.exists && nameIsBlocked {
 		holder, err = p.awaitHolder(ctx, p.name)
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 )
 
@@ -25,7 +24,7 @@ func (c *Client) CheckSnapshotName(ctx context.Context, name string) error {
 // nameTaken turns the results of holderOf into an ExistsError, or nil if the name is free.
 func (c *Client) nameTaken(ctx context.Context, name string, holder nameHolder, err error) error {
 	switch {
-	case HasStatus(err, http.StatusForbidden, "access to"):
+	case errors.Is(err, ErrNotOwner):
 		return &ExistsError{Kind: "public template", Name: name}
 	case err != nil || !holder.exists:
 		return err
@@ -61,7 +60,7 @@ type pendingSnapshot struct {
 
 func (c *Client) takeNamedSnapshot(ctx context.Context, sandboxID, name string) (Snapshot, error) {
 	pending := &pendingSnapshot{Client: c, name: name, tag: pendingTagPrefix + strings.ToLower(rand.Text())}
-	tagged := name + ":" + pending.tag
+	tagged := Reference(name, pending.tag)
 	fullName, sourceErr := c.takeSnapshot(ctx, sandboxID, tagged, pending.afterFailure)
 	if fullName == "" {
 		return Snapshot{}, sourceErr

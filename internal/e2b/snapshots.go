@@ -22,16 +22,10 @@ type ListedSnapshot struct {
 func (s ListedSnapshot) identity() string { return s.Template() }
 
 // Template returns the snapshot's team/name, or its template ID if it has no name.
-func (s ListedSnapshot) Template() string {
-	template, _, _ := strings.Cut(s.Label, ":")
-	return template
-}
+func (s ListedSnapshot) Template() string { return ParseTemplateRef(s.Label).Template }
 
 // Tag returns the tag of the snapshot's newest build.
-func (s ListedSnapshot) Tag() string {
-	_, tag, _ := strings.Cut(s.Label, ":")
-	return tag
-}
+func (s ListedSnapshot) Tag() string { return ParseTemplateRef(s.Label).Tag }
 
 // SnapshotFilter narrows a list. Its zero value matches every snapshot.
 type SnapshotFilter struct {
@@ -53,7 +47,7 @@ func (c *Client) Snapshots(ctx context.Context, filter SnapshotFilter) iter.Seq2
 	checkSource := sync.OnceValue(func() error { return c.checkSourceFilter(ctx, filter.SandboxID) })
 
 	return filtered(c.uncheckedSnapshots(ctx, filter), func(snapshot ListedSnapshot) (bool, error) {
-		if name != "" && name != BareName(snapshot.Label) {
+		if name != "" && name != ParseTemplateRef(snapshot.Label).Name {
 			// It may be the snapshot's ID or another of its names.
 			if template, err := wanted(); err != nil || !snapshot.is(template.Template) {
 				return false, IgnoreNotFound(err)

@@ -12,7 +12,7 @@ func (c *Client) CheckTagName(ctx context.Context, templateID, tag string) error
 	if err != nil || tags[tag] == "" {
 		return err
 	}
-	return &ExistsError{"tag", tag, templateID + ":" + tag}
+	return &ExistsError{"tag", tag, Reference(templateID, tag)}
 }
 
 // CreateTag points a new tag at a ready build, or gives an ExistsError.

@@ -78,7 +78,7 @@ func (c *Client) IsOwnTeam(ctx context.Context, id string) (bool, error) {
 
 // isForbidden leaves out a gateway's refusal, which says nothing about the team.
 func isForbidden(err error) bool {
-	return HasStatus(err, http.StatusForbidden, "") && !errors.Is(err, ErrNotE2B)
+	return errors.Is(err, errForbidden) && !errors.Is(err, ErrNotE2B)
 }
 
 // CompareTeamIDs is not certain about IDs of different forms: the cloud knows each team by a UUID and by a prj_ ID.

@@ -34,10 +34,11 @@ func (t Template) identity() string { return t.ID }
 func (t Template) FullName(wanted string) string {
 	best := ""
 	for _, name := range t.Names {
-		if !strings.Contains(name, "/") {
+		ref := ParseTemplateRef(name)
+		if ref.Team == "" {
 			continue
 		}
-		if BareName(name) == wanted {
+		if ref.Name == wanted {
 			return name
 		}
 		if best == "" {
@@ -49,15 +50,6 @@ func (t Template) FullName(wanted string) string {
 	}
 	return best
 }
-
-// BareName strips the team and the tag from a reference such as team/name:tag.
-func BareName(reference string) string {
-	name, _, _ := strings.Cut(reference, ":")
-	return name[strings.LastIndex(name, "/")+1:]
-}
-
-// Reference returns what launches exactly this build.
-func Reference(templateID, buildID string) string { return templateID + ":" + buildID }
 
 // ListedTemplate adds the newest ready build that has the default tag, or zeros if there is none.
 type ListedTemplate struct {
@@ -131,7 +123,7 @@ func (c *Client) ResolveTemplate(ctx context.Context, nameOrID string) (string, 
 	found, err := fetch[Template](ctx, c, call{
 		method: http.MethodGet, path: route("/templates/aliases/%s", nameOrID), subject: "template",
 	})
-	if HasStatus(err, http.StatusForbidden, "access to this template") || HasStatus(err, http.StatusBadRequest, "must match your team") {
+	if errors.Is(err, errForeignTemplate) || errors.Is(err, errForeignPrefix) {
 		return "", fmt.Errorf("%q is %w: %w", nameOrID, ErrOtherTeamsTemplate, err)
 	}
 	return found.ID, err
@@ -141,7 +133,7 @@ func (c *Client) ResolveTemplate(ctx context.Context, nameOrID string) (string, 
 // team to use, which another team's public name, such as "base", also is.
 func (c *Client) OwnTemplateID(ctx context.Context, name string) (string, error) {
 	id, err := c.ResolveTemplate(ctx, name)
-	if HasStatus(err, http.StatusForbidden, "access to this template") {
+	if errors.Is(err, errForeignTemplate) {
 		return "", nil
 	}
 	return id, IgnoreNotFound(err)
@@ -159,9 +151,4 @@ func (c *Client) SetTemplatePublic(ctx context.Context, id string, public bool) 
 // DeleteTemplate deletes a template with all its builds. One that is already gone is no error.
 func (c *Client) DeleteTemplate(ctx context.Context, id string) error {
 	return IgnoreNotFound(c.send(ctx, call{method: http.MethodDelete, path: route("/templates/%s", id), subject: "template"}))
-}
-
-// IsTemplateInUse reports whether a delete failed because of running or paused sandboxes.
-func IsTemplateInUse(err error) bool {
-	return HasStatus(err, http.StatusBadRequest, "sandboxes using it")
 }

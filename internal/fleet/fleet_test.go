@@ -144,7 +144,7 @@ func TestAnUnreadableSandboxNeverCountsAsCompliant(t *testing.T) {
 
 	report := tm.enforce(usgsOnly)
 	tm.finds(report, 0, 0, hidden+" unreadable")
-	tftest.Equal(t, "the cause is kept", e2b.HasStatus(report.ReadFailure, http.StatusServiceUnavailable, "down"), true)
+	tftest.Equal(t, "the cause is kept", strings.Contains(report.ReadFailure.Error(), "answered 503: down"), true)
 	tftest.Equal(t, "the other is open", tm.isOpen(other), false)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func (s *sweep) resolveTemplates(ctx context.Context, policies []policy.Policy, 
 	for _, p := range policies {
 		p.Match.Templates = slices.Clone(p.Match.Templates)
 		for i, reference := range p.Match.Templates {
-			name, _, _ := strings.Cut(strings.ToLower(reference), ":")
+			name := e2b.ParseTemplateRef(strings.ToLower(reference)).Template
 			if _, resolved := ids[name]; !resolved {
 				ids[name], err = s.templateID(ctx, name)
 				if errors.Is(err, e2b.ErrNotFound) {
@@ -42,8 +41,8 @@ func (s *sweep) resolveTemplates(ctx context.Context, policies []policy.Policy, 
 // another team's prefix is then not found, since nothing tells it from a misspelt one.
 func (s *sweep) templateID(ctx context.Context, name string) (string, error) {
 	id, err := s.api.ResolveTemplate(ctx, name)
-	exists := e2b.HasStatus(err, http.StatusForbidden, "access")
-	if !exists && !e2b.HasStatus(err, http.StatusBadRequest, "") {
+	exists := errors.Is(err, e2b.ErrAccessDenied)
+	if !exists && !errors.Is(err, e2b.ErrInvalidRequest) {
 		return id, err
 	}
 	if id, err := s.api.PublicTemplateID(ctx, name); id != "" || err != nil || exists {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -181,7 +180,7 @@ func (v *visit) narrow(ctx context.Context) error {
 	egress.AllowOut, egress.DenyOut, egress.DNSServers = narrowed.Allow, narrowed.Deny, narrowed.DNSServers
 
 	err := v.sweep.api.SetEgress(e2b.WithoutRetries(ctx), v.sandbox.ID, egress, !narrowed.NoInternet)
-	if reply, ok := errors.AsType[*e2b.Error](err); ok && (reply.Status == http.StatusBadRequest || reply.Is(e2b.ErrFeatureOff)) {
+	if reply, ok := errors.AsType[*e2b.Error](err); ok && (reply.Is(e2b.ErrInvalidRequest) || reply.Is(e2b.ErrFeatureOff)) {
 		v.record.Refusal = reply.Message
 		return err
 	}

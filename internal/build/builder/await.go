@@ -86,7 +86,7 @@ func (w *watch) result(progress e2b.BuildProgress) error {
 	}
 	return &BuildError{
 		BuildID: w.ref.BuildID, Step: w.describe(progress.Reason.Step),
-		Reason: w.redactor.Text(progress.Reason.Message), Output: w.tail.String(), rawReason: progress.Reason.Message,
+		Reason: w.redactor.Text(progress.Reason.Message), Output: w.tail.String(), cancelled: progress.Cancelled(),
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
@@ -25,7 +24,7 @@ func (b Builder) build(ctx context.Context, job Job, claim func() (claimed, erro
 	for err == nil {
 		err = b.finish(ctx, job, build)
 		failed, ok := errors.AsType[*BuildError](err)
-		if !ok || !failed.wasCancelled() {
+		if !ok || !failed.cancelled {
 			break
 		}
 		// A rival with the same content is as good as our own build. Asking
@@ -42,7 +41,7 @@ func (b Builder) build(ctx context.Context, job Job, claim func() (claimed, erro
 // claimNew finds or requests the build of a create.
 func (b Builder) claimNew(ctx context.Context, job Job, c *creation) (claimed, error) {
 	found, err := b.claimNewOnce(ctx, job, c)
-	if e2b.HasStatus(err, http.StatusForbidden, "already used") {
+	if errors.Is(err, e2b.ErrNameJustTaken) {
 		// Another run made the template a moment before us.
 		return b.claimNewOnce(ctx, job, c)
 	}

@@ -21,8 +21,8 @@ type BuildError struct {
 	// Stopped is why the wait ended, for a build that E2B may still be running.
 	Stopped error
 
-	// rawReason tells the kind of failure even when a secret is one of its words.
-	rawReason string
+	// cancelled is true if E2B cancelled the build.
+	cancelled bool
 }
 
 func (e *BuildError) Error() string {
@@ -47,10 +47,6 @@ func (e *BuildError) Error() string {
 }
 
 func (e *BuildError) Unwrap() error { return e.Stopped }
-
-func (e *BuildError) wasCancelled() bool {
-	return e.rawReason == "build was cancelled" || strings.HasPrefix(e.rawReason, "The build was canceled because it was superseded")
-}
 
 // VerifyError is a verify command that ran and failed.
 type VerifyError struct {

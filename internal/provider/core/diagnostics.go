@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -75,13 +74,13 @@ func adviceFor(err error) string {
 		return "The server kept failing through all retries (max_retries). Apply again later."
 	case errors.Is(err, e2b.ErrNotE2B):
 		return "That is not how E2B's API answers. Check api_url in the provider block (E2B_API_URL), and whether a proxy before it wants headers."
-	case e2b.HasStatus(err, http.StatusUnauthorized, ""):
+	case errors.Is(err, e2b.ErrUnauthorized):
 		return "E2B did not accept the credentials. Check api_key in the provider block (E2B_API_KEY), or admin_token, and that they belong to this server."
 	case errors.Is(err, e2b.ErrOtherTeamsTemplate):
 		return "E2B lets you use another team's public template, such as \"base\", but not read, import or tag it. " +
 			"Write its name directly, as template in an e2b_sandbox or as from_template in an e2b_template. " +
 			"If the template should be your own, check which team the API key belongs to."
-	case e2b.HasStatus(err, http.StatusForbidden, "access"):
+	case errors.Is(err, e2b.ErrAccessDenied):
 		return "It belongs to another team. Check that the API key is the right team's."
 	}
 	return ""

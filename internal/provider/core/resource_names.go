@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -40,7 +39,7 @@ func NameTakenDiagnostic(typeName string, taken *e2b.ExistsError, cause, hint st
 func (r *ResourceBase) CheckAtPlan(err error, diags *diag.Diagnostics) {
 	if _, taken := errors.AsType[*e2b.ExistsError](err); taken {
 		diags.Append(AsWarning(r.createFailure(err), "The apply fails unless it frees the name first."))
-	} else if errors.Is(err, e2b.ErrFeatureOff) || errors.Is(err, e2b.ErrUnknownRoute) || e2b.HasStatus(err, http.StatusUnauthorized, "") {
+	} else if errors.Is(err, e2b.ErrFeatureOff) || errors.Is(err, e2b.ErrUnknownRoute) || errors.Is(err, e2b.ErrUnauthorized) {
 		diags.Append(r.createFailure(err))
 	}
 }

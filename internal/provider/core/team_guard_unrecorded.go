@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -129,7 +128,7 @@ func (g GuardedResource) checkTemplateOwner(ctx context.Context, state tfsdk.Sta
 		return nil
 	}
 	owner := "the team of template " + id
-	if slug, _, named := strings.Cut(stringInState(ctx, state, "full_name"), "/"); named {
+	if slug := e2b.ParseTemplateRef(stringInState(ctx, state, "full_name")).Team; slug != "" {
 		owner = "team " + slug
 	}
 	return g.team.refuse(g.TypeName, owner, g.team.describeOwnTeam(ctx))

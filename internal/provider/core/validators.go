@@ -124,7 +124,7 @@ func CheckSpelling(text string, forbidden *regexp.Regexp, allowed string) error 
 }
 
 func CheckTemplateName(name string) error {
-	if strings.ContainsAny(name, "/:") {
+	if e2b.ParseTemplateRef(name).Name != name {
 		return errors.New("write the bare name, without a team or a tag")
 	}
 	return CheckSpelling(name, NotInName, "lower-case letters, digits, - and _")

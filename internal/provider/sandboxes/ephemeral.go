@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/ephemeral/timeouts"
@@ -123,7 +122,7 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	core.WarnOfRemovedSpares(spares, diags)
 	spares.Removed = nil
 	lease := sandboxLease{model.ID.ValueString(), model.TimeoutSeconds.ValueInt64(), &spares}
-	if e2b.HasStatus(err, http.StatusNotFound, "template") || e2b.HasStatus(err, http.StatusBadRequest, "mounts") {
+	if errors.Is(err, e2b.ErrTemplateMissing) || errors.Is(err, e2b.ErrBadMounts) {
 		err = fmt.Errorf("%w\n\n%s", err, opensEarly)
 	}
 	if err != nil {

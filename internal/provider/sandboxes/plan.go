@@ -2,8 +2,8 @@ package sandboxes
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -86,17 +86,17 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 // namesItsTemplate compares as much as E2B returns of an imported sandbox's template: its ID and its name.
 // An unknown reference passes, since Terraform plans again once it is known and stops if that takes a replacement.
 func (r *sandboxResource) namesItsTemplate(ctx context.Context, reference types.String, imported sandboxModel) (bool, error) {
-	name, _, _ := strings.Cut(strings.ToLower(reference.ValueString()), ":")
+	name := e2b.ParseTemplateRef(strings.ToLower(reference.ValueString())).Template
 	if reference.IsUnknown() || name == imported.TemplateID.ValueString() || r.API == nil {
 		return true, nil
 	}
 	id, err := r.API.OwnTemplateID(ctx, name)
-	if id != "" || err != nil && !e2b.HasStatus(err, http.StatusBadRequest, "namespace") {
+	if id != "" || err != nil && !errors.Is(err, e2b.ErrWrongNamespace) {
 		return id == imported.TemplateID.ValueString(), err
 	}
 	// Another team's name does not resolve.
 	sandbox, err := r.API.Sandbox(ctx, imported.ID.ValueString())
-	return sandbox.Alias == e2b.BareName(name), err
+	return sandbox.Alias == e2b.ParseTemplateRef(name).Name, err
 }
 
 // ingressChanges names the network arguments whose change takes a new sandbox.

@@ -2,7 +2,7 @@ package sandboxes
 
 import (
 	"context"
-	"net/http"
+	"errors"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -64,17 +64,17 @@ func (r *sandboxResource) Delete(ctx context.Context, req resource.DeleteRequest
 func sandboxFailure(summary string, err error) diag.Diagnostic {
 	block := path.Root("network")
 	switch {
-	case e2b.IsTimeoutTooLong(err):
+	case errors.Is(err, e2b.ErrTimeoutTooLong):
 		return core.ErrorDiagnostic("timeout_seconds is above the limit of the team's plan", core.AtAttribute(path.Root("timeout_seconds"), err))
-	case e2b.HasStatus(err, http.StatusNotFound, "template"), e2b.HasStatus(err, http.StatusForbidden, "template"):
+	case errors.Is(err, e2b.ErrTemplateMissing), errors.Is(err, e2b.ErrTemplateDenied):
 		err = core.AtAttribute(path.Root("template"), err)
-	case e2b.HasStatus(err, http.StatusBadRequest, "mounts"):
+	case errors.Is(err, e2b.ErrBadMounts):
 		err = core.AtAttribute(path.Root("volume_mounts"), err)
-	case e2b.HasStatus(err, http.StatusBadRequest, "rule"), e2b.HasStatus(err, http.StatusBadRequest, "header"):
+	case errors.Is(err, e2b.ErrBadHeaderRules):
 		err = core.AtAttribute(block.AtName("request_headers"), err)
-	case e2b.HasStatus(err, http.StatusBadRequest, "egress proxy"), e2b.HasStatus(err, http.StatusForbidden, "egress proxy"):
+	case errors.Is(err, e2b.ErrBadEgressProxy):
 		err = core.AtAttribute(block.AtName("egress_proxy"), err)
-	case e2b.HasStatus(err, http.StatusBadRequest, "mask request host"):
+	case errors.Is(err, e2b.ErrBadHostMask):
 		err = core.AtAttribute(block.AtName("mask_request_host"), err)
 	}
 	return core.ErrorDiagnostic(summary, err)

@@ -3,7 +3,6 @@ package sandboxes
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
@@ -20,7 +19,7 @@ import (
 
 var (
 	untaggedTemplate = core.StringCheck{Subject: "template filter", Check: func(text string) error {
-		if strings.Contains(text, ":") {
+		if e2b.ParseTemplateRef(text).HasTag {
 			return errors.New("E2B does not tell which tag or build a sandbox came from. Pass the template's id or name alone")
 		}
 		return core.CheckTemplateReference(text)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -37,7 +36,7 @@ func (r *snapshotResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() || req.State.Raw.IsNull() || core.AppendFailed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
 		return
 	}
-	imported, ownName := prior.SandboxID.IsNull(), core.StringOrNull(e2b.BareName(prior.FullName.ValueString()))
+	imported, ownName := prior.SandboxID.IsNull(), core.StringOrNull(e2b.ParseTemplateRef(prior.FullName.ValueString()).Name)
 	for _, argument := range core.DifferingNames(map[string]bool{
 		"sandbox_id": imported || plan.SandboxID.Equal(prior.SandboxID),
 		"name":       imported && plan.Name.IsNull() || plan.Name.Equal(prior.Name) || plan.Name.Equal(ownName),
@@ -84,7 +83,7 @@ func (r *snapshotResource) Read(ctx context.Context, req resource.ReadRequest, r
 			if err := r.checkIsSnapshot(ctx, seen.Template.Template); err != nil {
 				return err
 			}
-			state.Name = core.StringOrNull(e2b.BareName(fullName))
+			state.Name = core.StringOrNull(e2b.ParseTemplateRef(fullName).Name)
 			resp.Diagnostics.Append(newestAtImport.Set(ctx, resp.Private, seen.Template.Builds[0].ID)...)
 		}
 		state.pin(e2b.BuildRef{TemplateID: seen.Template.ID, BuildID: seen.Build.ID}, fullName)
@@ -133,7 +132,7 @@ func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteReques
 			return fmt.Errorf("someone else has added build %s to snapshot %s, and E2B would delete it too.\n\nNothing was deleted. "+
 				"Remove the snapshot from state with `state rm` to leave it to them, or import it again to take their build over", added, id)
 		}
-		if err = r.API.DeleteTemplate(ctx, id); e2b.IsTemplateInUse(err) {
+		if err = r.API.DeleteTemplate(ctx, id); errors.Is(err, e2b.ErrTemplateInUse) {
 			resp.Diagnostics.Append(r.InUseDiagnostic(ctx, id, err))
 			return nil
 		}
@@ -144,10 +143,10 @@ func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteReques
 // ImportState takes a name too, and the name:default and id:default that E2B's SDK gives.
 func (r *snapshotResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	r.ImportResolved(ctx, req, resp, func(reference string) (string, error) {
-		idOrName, tag, tagged := strings.Cut(reference, ":")
-		if tagged && tag != e2b.DefaultTag {
-			return "", fmt.Errorf("a snapshot is imported, and destroyed, with all its tags. Import %q", idOrName)
+		ref := e2b.ParseTemplateRef(reference)
+		if ref.HasTag && ref.Tag != e2b.DefaultTag {
+			return "", fmt.Errorf("a snapshot is imported, and destroyed, with all its tags. Import %q", ref.Template)
 		}
-		return r.API.ResolveTemplate(ctx, idOrName)
+		return r.API.ResolveTemplate(ctx, ref.Template)
 	})
 }

@@ -88,7 +88,7 @@ func (d *snapshotsDataSource) facts(ctx context.Context, snapshots []e2b.ListedS
 		group.Go(func() error {
 			id, err := d.API.SnapshotTemplateID(ctx, snapshot)
 			fullName := e2b.Template{Names: snapshot.Names}.FullName("")
-			facts[i] = snapshotFacts{core.StringOrNull(id), core.StringOrNull(e2b.BareName(fullName)), core.StringOrNull(fullName), core.StringOrNull(snapshot.Tag())}
+			facts[i] = snapshotFacts{core.StringOrNull(id), core.StringOrNull(e2b.ParseTemplateRef(fullName).Name), core.StringOrNull(fullName), core.StringOrNull(snapshot.Tag())}
 			return e2b.IgnoreNotFound(err)
 		})
 	}

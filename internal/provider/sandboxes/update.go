@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
@@ -154,7 +153,7 @@ func (u *sandboxUpdate) change(ctx context.Context, connection e2b.Connection) e
 	if u.sendsEgress {
 		if err := u.api.SetEgress(ctx, u.id, u.rules.EgressToSend(), u.rules.InternetAccess); err != nil {
 			// Only rules that E2B finds invalid were certainly not stored by an earlier try.
-			refused := e2b.HasStatus(err, http.StatusBadRequest, "") || errors.Is(err, e2b.ErrFeatureOff)
+			refused := errors.Is(err, e2b.ErrInvalidRequest) || errors.Is(err, e2b.ErrFeatureOff)
 			u.unconfirmed = u.unconfirmed || !refused
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
 	"slices"
 	"time"
 
@@ -57,7 +56,7 @@ func (*teamMetricsDataSource) Schema(_ context.Context, _ datasource.SchemaReque
 func (d *teamMetricsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *teamMetricsModel) error {
 		err := m.read(ctx, d.API)
-		if errors.Is(err, e2b.ErrTeamUnknown) || e2b.HasStatus(err, http.StatusForbidden, "metrics") {
+		if errors.Is(err, e2b.ErrTeamUnknown) || errors.Is(err, e2b.ErrMetricsDenied) {
 			return fmt.Errorf("%w\n\nSet team_id in the provider block (E2B_PROJECT_ID, E2B_TEAM_ID) to the API key's own team", err)
 		}
 		return err

@@ -20,8 +20,8 @@ import (
 )
 
 var untaggedName = core.StringCheck{Subject: "template name", Check: func(text string) error {
-	if _, tag, tagged := strings.Cut(text, ":"); tagged {
-		return fmt.Errorf("pass the tag by itself, as tag = %q", tag)
+	if ref := e2b.ParseTemplateRef(text); ref.HasTag {
+		return fmt.Errorf("pass the tag by itself, as tag = %q", ref.Tag)
 	}
 	return core.CheckTemplateReference(text)
 }}

@@ -3,7 +3,6 @@ package templates
 import (
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -32,12 +31,8 @@ func templateFailure(summary string, err error) diag.Diagnostic {
 	if errors.Is(err, layer.ErrChanged) || errors.Is(err, errChangedSincePlan) {
 		return core.ErrorDiagnostic("Files changed during the apply", fmt.Errorf("%w\n\nNothing was built from them. Plan and apply again", err))
 	}
-	for words, attribute := range map[string]string{
-		"CPU count": "cpu_count", "Memory ": "memory_mb", "free disk": "min_free_disk_mb", "Alias '": "name",
-	} {
-		if e2b.HasStatus(err, http.StatusBadRequest, words) || e2b.HasStatus(err, http.StatusConflict, words) {
-			return core.ErrorDiagnostic("E2B refused "+attribute, core.AtAttribute(path.Root(attribute), err))
-		}
+	if argument := refusedArgument(err); argument != "" {
+		return core.ErrorDiagnostic("E2B refused "+argument, core.AtAttribute(path.Root(argument), err))
 	}
 	return core.ErrorDiagnostic(summary, err)
 }
@@ -69,4 +64,19 @@ func problemPath(problem *recipe.Problem) path.Path {
 		return path.Root("step").AtListIndex(problem.Step)
 	}
 	return path.Root("step").AtListIndex(problem.Step).AtName(problem.Field)
+}
+
+// refusedArgument returns the argument whose value E2B refused, or "" if the error is not about one.
+func refusedArgument(err error) string {
+	switch {
+	case errors.Is(err, e2b.ErrBadCPUCount):
+		return "cpu_count"
+	case errors.Is(err, e2b.ErrBadMemory):
+		return "memory_mb"
+	case errors.Is(err, e2b.ErrBadFreeDisk):
+		return "min_free_disk_mb"
+	case errors.Is(err, e2b.ErrBadName):
+		return "name"
+	}
+	return ""
 }

@@ -27,7 +27,7 @@ type templateListFilter struct {
 }
 
 func (f templateListFilter) matches(template e2b.Template) bool {
-	return strings.HasPrefix(e2b.BareName(template.FullName("")), strings.ToLower(f.NamePrefix.ValueString())) &&
+	return strings.HasPrefix(e2b.ParseTemplateRef(template.FullName("")).Name, strings.ToLower(f.NamePrefix.ValueString())) &&
 		(f.Public.IsNull() || f.Public.ValueBool() == template.Public)
 }
 

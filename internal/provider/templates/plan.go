@@ -168,11 +168,11 @@ func (r *templateResource) lookAhead(ctx context.Context, p templatePlanner, cre
 		}
 	}
 
-	base, tag, _ := strings.Cut(p.plan.FromTemplate.ValueString(), ":")
-	if base == "" || uuid.Validate(tag) == nil || p.plan.FromTemplate.Equal(p.prior.FromTemplate) {
+	base := e2b.ParseTemplateRef(p.plan.FromTemplate.ValueString())
+	if base.Template == "" || uuid.Validate(base.Tag) == nil || p.plan.FromTemplate.Equal(p.prior.FromTemplate) {
 		return
 	}
-	if id, _ := r.API.OwnTemplateID(ctx, base); id != "" {
+	if id, _ := r.API.OwnTemplateID(ctx, base.Template); id != "" {
 		p.diags.AddAttributeWarning(path.Root("from_template"), "This template will not follow its base", fmt.Sprintf(
 			"%s names one of the team's templates without a build, so rebuilding it will not rebuild this one. "+
 				"Pass its reference, such as e2b_template.base.reference or data.e2b_template.base.reference.", p.plan.FromTemplate))

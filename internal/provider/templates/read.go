@@ -36,7 +36,7 @@ func (m *templateModel) observe(seen builder.Inspection) {
 	template := seen.Template
 	fullName := template.FullName(m.Name.ValueString())
 	if imported := m.Name.IsNull(); imported {
-		m.Name = types.StringValue(cmp.Or(e2b.BareName(fullName), template.ID))
+		m.Name = types.StringValue(cmp.Or(e2b.ParseTemplateRef(fullName).Name, template.ID))
 		m.KeepBuilds = types.Int64Value(defaultKeepBuilds)
 		m.Steps = types.ListValueMust(m.Steps.ElementType(context.Background()), nil)
 	} else {

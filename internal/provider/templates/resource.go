@@ -2,6 +2,7 @@ package templates
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"strings"
 	"time"
@@ -107,7 +108,7 @@ func (r *templateResource) Delete(ctx context.Context, req resource.DeleteReques
 	defer cancel()
 
 	switch err := r.API.DeleteTemplate(ctx, state.ID.ValueString()); {
-	case e2b.IsTemplateInUse(err):
+	case errors.Is(err, e2b.ErrTemplateInUse):
 		resp.Diagnostics.Append(r.InUseDiagnostic(ctx, state.ID.ValueString(), err))
 	case err != nil:
 		resp.Diagnostics.Append(core.ErrorDiagnostic("Cannot delete template "+state.Name.String(), err))

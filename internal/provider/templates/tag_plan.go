@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -19,7 +18,7 @@ import (
 
 var (
 	taggedTemplate = core.StringCheck{Subject: "template", Check: func(text string) error {
-		if strings.Contains(text, ":") || core.CheckTemplateReference(text) != nil {
+		if e2b.ParseTemplateRef(text).HasTag || core.CheckTemplateReference(text) != nil {
 			return errors.New(`write a template's ID or name without a tag or build ID, such as "analyst"`)
 		}
 		return nil

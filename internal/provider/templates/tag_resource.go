@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -34,7 +33,7 @@ type templateTagModel struct {
 }
 
 func (m *templateTagModel) record(templateID string) {
-	m.ID, m.TemplateID = types.StringValue(templateID+":"+m.Tag.ValueString()), types.StringValue(templateID)
+	m.ID, m.TemplateID = types.StringValue(e2b.Reference(templateID, m.Tag.ValueString())), types.StringValue(templateID)
 	m.Reference = types.StringValue(e2b.Reference(templateID, m.BuildID.ValueString()))
 }
 
@@ -174,13 +173,14 @@ func (r *templateTagResource) ImportState(ctx context.Context, req resource.Impo
 		}
 		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("template"), template)...)
 		templateID, err := r.API.ResolveTemplate(ctx, template)
-		return templateID + ":" + tag, err
+		return e2b.Reference(templateID, tag), err
 	})
 }
 
 func splitTagID(id string) (template, tag string, err error) {
-	if template, tag, _ = strings.Cut(id, ":"); template == "" || tag == "" {
+	ref := e2b.ParseTemplateRef(id)
+	if ref.Template == "" || ref.Tag == "" {
 		return "", "", fmt.Errorf(`%q is not of the form template:tag, such as "analyst:prod"`, id)
 	}
-	return template, tag, nil
+	return ref.Template, ref.Tag, nil
 }

@@ -30,7 +30,7 @@ type templateFacts struct {
 func templateFactsOf(template e2b.Template, build e2b.Build, buildCount int64) templateFacts {
 	fullName := template.FullName("")
 	return templateFacts{
-		ID: types.StringValue(template.ID), Name: core.StringOrNull(e2b.BareName(fullName)), FullName: core.StringOrNull(fullName),
+		ID: types.StringValue(template.ID), Name: core.StringOrNull(e2b.ParseTemplateRef(fullName).Name), FullName: core.StringOrNull(fullName),
 		Public: types.BoolValue(template.Public), CreatedAt: core.Timestamp(template.CreatedAt), UpdatedAt: core.Timestamp(template.UpdatedAt),
 		LastSpawnedAt: core.Timestamp(template.LastSpawnedAt), SpawnCount: types.Int64Value(template.SpawnCount), BuildCount: types.Int64Value(buildCount),
 		CPUCount: core.Int64OrNull(build.CPUCount), MemoryMB: core.Int64OrNull(build.MemoryMB), buildOutputs: outputsOf(template.ID, build),

@@ -40,7 +40,7 @@ func sweep(ctx context.Context, api *e2b.Client) error {
 		}
 	}
 	for _, template := range templates {
-		if testName.MatchString(e2b.BareName(template.FullName(""))) {
+		if testName.MatchString(e2b.ParseTemplateRef(template.FullName("")).Name) {
 			err = errors.Join(err, api.DeleteTemplate(ctx, template.ID))
 		}
 	}
