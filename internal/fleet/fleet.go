@@ -117,7 +117,7 @@ func (s *sweep) run(ctx context.Context, policies []policy.Policy) (Report, erro
 	var workers errgroup.Group
 	workers.SetLimit(Workers)
 	for i, sandbox := range sandboxes {
-		visits[i] = s.newVisit(sandbox, policy.Matching(policies, sandbox), owners)
+		visits[i] = s.newVisit(sandbox, policies, owners)
 		workers.Go(func() error { visits[i].run(ctx); return nil })
 	}
 	_ = workers.Wait() // Each visit keeps its own failure, so that none stops the rest.
@@ -125,7 +125,7 @@ func (s *sweep) run(ctx context.Context, policies []policy.Policy) (Report, erro
 	for _, id := range slices.Sorted(maps.Keys(unreadable)) {
 		// Nothing is known of it, so any policy may match it.
 		v := &visit{sweep: s, policies: policies, record: s.memory[id], readFailure: unreadable[id]}
-		v.sandbox.ID, v.sandbox.Unreadable = id, true
+		v.sandbox.ID = id
 		v.judge()
 		v.verdict.Violations = slices.DeleteFunc(v.verdict.Violations, func(v policy.Violation) bool { return v.Rule != policy.RuleUnreadable })
 		visits = append(visits, v)

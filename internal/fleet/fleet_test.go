@@ -97,7 +97,7 @@ func TestDetailsAreReadOnlyWhereARuleNeedsThem(t *testing.T) {
 	prod := map[string]string{"env": "prod"}
 	matched, excluded := tm.start(simulator.SandboxSeed{Metadata: prod, Timeout: time.Minute}), tm.start(simulator.SandboxSeed{Metadata: prod})
 	prodOnly := usgsOnly
-	prodOnly.Match = policy.Match{Metadata: prod, ExcludedSandboxIDs: []string{excluded}}
+	prodOnly.Match.Metadata, prodOnly.ExcludedSandboxIDs = prod, []string{excluded}
 
 	report := tm.audit(prodOnly, short)
 	tm.finds(report, 2, 0, matched+" network", excluded+" max_timeout_seconds")

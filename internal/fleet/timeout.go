@@ -52,7 +52,7 @@ func (v *visit) shorten(ctx context.Context) error {
 	v.read(ctx)
 	v.readAgainIfUnreadable(ctx)
 	switch {
-	case v.sandbox.Unreadable:
+	case v.isUnreadable():
 		return errors.Join(err, fmt.Errorf("%w: reading it back failed: %s", errMayEndLater, v.readFailure.Error()))
 	case !v.isRunning():
 		return err
@@ -93,7 +93,7 @@ func (v *visit) correctEnd(ctx context.Context, oldEnd, setAt, sent time.Time) e
 		}
 		err := v.setTimeout(ctx, timeout)
 		sentAgain := time.Now()
-		if v.read(ctx); v.sandbox.Unreadable || !v.isRunning() {
+		if v.read(ctx); v.isUnreadable() || !v.isRunning() {
 			break
 		}
 		if v.sandbox.EndAt.Equal(end) {

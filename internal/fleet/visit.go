@@ -17,14 +17,17 @@ type visit struct {
 	sweep    *sweep
 	policies []policy.Policy
 	// sandbox is as the last read that worked showed it.
-	sandbox policy.Subject
+	sandbox e2b.Sandbox
 	verdict policy.Verdict
 	// record is the sandbox's part of the next Memory.
 	record Record
 
-	gone        bool
+	gone bool
+	// readFailure is the error of the last read, if it failed.
 	readFailure error
-	failure     error
+	// failure joins the errors of the repairs and the pause.
+	failure       error
+	failedRepairs []policy.Rule
 }
 
 // repair is one kind of change to a running sandbox.
@@ -47,10 +50,11 @@ var (
 	errMayEndLater = errors.New("it may end later than it would have")
 )
 
-func (s *sweep) newVisit(listed e2b.ListedSandbox, matching []policy.Policy, markerOwners map[string]string) *visit {
+func (s *sweep) newVisit(listed e2b.ListedSandbox, policies []policy.Policy, markerOwners map[string]string) *visit {
 	last := s.memory[listed.ID]
-	v := &visit{sweep: s, policies: matching, record: Record{TimeoutSetAt: last.TimeoutSetAt}}
+	v := &visit{sweep: s, record: Record{TimeoutSetAt: last.TimeoutSetAt}}
 	v.sandbox.ListedSandbox, v.record.Unconfirmed = listed, last.Unconfirmed
+	v.policies = policy.Matching(policies, v.describe())
 	// A refusal plans no update, but an update that runs anyway tries again.
 	if !s.enforces {
 		v.record.Refusal = last.Refusal
@@ -73,7 +77,7 @@ func (v *visit) run(ctx context.Context) {
 		v.checkClock(ctx)
 		if v.verdict.Acts() && (v.sweep.enforces || v.sweep.memory[v.sandbox.ID].Unread) {
 			v.read(ctx)
-			v.record.Unread = v.sandbox.Unreadable
+			v.record.Unread = v.isUnreadable()
 		}
 	}
 	if !v.sweep.enforces || !v.verdict.Acts() {
@@ -94,20 +98,32 @@ func (v *visit) run(ctx context.Context) {
 
 func (v *visit) isRunning() bool { return !v.gone && v.sandbox.State == e2b.Running }
 
+func (v *visit) isUnreadable() bool { return v.readFailure != nil }
+
 func (v *visit) now() policy.Clock { return v.sweep.clock.now(v.sandbox.EndAt) }
 
-// subject is the sandbox with what the visit's record adds to it.
-func (v *visit) subject() policy.Subject {
-	s := v.sandbox
-	s.Managed, s.Refusal = v.record.OwnMarker != "", v.record.Refusal
-	s.EgressUnconfirmed = s.EgressUnconfirmed || v.record.Unconfirmed
-	return s
+// describe returns the sandbox as the policies see it.
+func (v *visit) describe() policy.Sandbox {
+	s, network := v.sandbox, v.sandbox.Network
+	noInternet, proxy := !s.HasInternetAccess(), network.Proxy
+	return policy.Sandbox{
+		ID: s.ID, TemplateID: s.TemplateID, Metadata: s.Metadata,
+		Running: s.State == e2b.Running, EndAt: s.EndAt, CPUCount: s.CPUCount, MemoryMB: s.MemoryMB,
+		Egress: policy.Egress{
+			Allow: network.AllowOut, Deny: network.DenyOut, DNSServers: network.DNSServers, Proxied: proxy != nil,
+			NoInternet: noInternet, BlockMayBeLifted: noInternet && !s.BlocksInternet(),
+		},
+		EgressUnconfirmed: s.EgressUnconfirmed || v.record.Unconfirmed,
+		ProxyHasSecrets:   proxy != nil && (proxy.Username != "" || proxy.UsesTLS()),
+		PublicTraffic:     network.AllowPublicTraffic == nil || *network.AllowPublicTraffic,
+		Managed:           v.record.OwnMarker != "", Unreadable: v.isUnreadable(), Refusal: v.record.Refusal, FailedRepairs: v.failedRepairs,
+	}
 }
 
 func (v *visit) judge() {
 	v.verdict = policy.Verdict{}
 	if !v.gone {
-		v.verdict = policy.Judge(v.policies, v.subject(), v.now())
+		v.verdict = policy.Judge(v.policies, v.describe(), v.now())
 	}
 }
 
@@ -115,11 +131,11 @@ func (v *visit) read(ctx context.Context) {
 	sandbox, err := v.sweep.read(ctx, v.sandbox.ID)
 	switch {
 	case errors.Is(err, e2b.ErrNotFound):
-		v.gone, v.sandbox.Unreadable = true, false
+		v.gone, v.readFailure = true, nil
 	case err != nil:
-		v.sandbox.Unreadable, v.readFailure = true, err
+		v.readFailure = err
 	default:
-		v.sandbox.Sandbox, v.sandbox.Unreadable, v.readFailure = sandbox, false, nil
+		v.sandbox, v.readFailure = sandbox, nil
 		v.sweep.clock.notePast(sandbox.StartedAt)
 		// A resume puts the stored rules in force.
 		v.record.Unconfirmed = v.record.Unconfirmed && v.isRunning()
@@ -129,7 +145,7 @@ func (v *visit) read(ctx context.Context) {
 
 // readAgainIfUnreadable keeps one failed read from deciding what happens to a sandbox that is being changed.
 func (v *visit) readAgainIfUnreadable(ctx context.Context) {
-	if v.sandbox.Unreadable {
+	if v.isUnreadable() {
 		v.read(ctx)
 	}
 }
@@ -156,16 +172,16 @@ func (v *visit) attempt(ctx context.Context, r repair) {
 	if err == nil && stillNeeded && r.mustHold {
 		err = errNotInForce
 	}
-	if v.isFailure(err) && (stillNeeded || v.sandbox.Unreadable || errors.Is(err, errMayEndLater)) {
+	if v.isFailure(err) && (stillNeeded || v.isUnreadable() || errors.Is(err, errMayEndLater)) {
 		v.fail(r.doing, err)
-		v.sandbox.FailedRepairs = append(v.sandbox.FailedRepairs, r.rule)
+		v.failedRepairs = append(v.failedRepairs, r.rule)
 	}
 }
 
 // isFailure believes a write's "not found" unless the read after it shows the sandbox running.
 func (v *visit) isFailure(err error) bool {
 	if errors.Is(err, e2b.ErrNotFound) {
-		return v.isRunning() && !v.sandbox.Unreadable
+		return v.isRunning() && !v.isUnreadable()
 	}
 	return err != nil
 }
@@ -196,7 +212,7 @@ func (v *visit) narrow(ctx context.Context) error {
 // mustPause goes by the last read that worked, so that a failed read does not spare a
 // sandbox that is known to break a policy. A repair that could not even be tried counts as failed.
 func (v *visit) mustPause() bool {
-	s := v.subject()
+	s := v.describe()
 	if s.Unreadable {
 		s.Unreadable, s.FailedRepairs = false, []policy.Rule{policy.RuleNetwork, policy.RuleTimeout}
 	}

@@ -6,7 +6,7 @@ import "time"
 // It keeps a timeout of exactly the maximum compliant.
 const ClockSlack = 3 * time.Second
 
-// Clock is the span in which E2B's present time lies. A timeout that is too long at
+// Clock is the range in which E2B's present time lies. A timeout that is too long at
 // Earliest is reported. It is repaired only if it is too long even at Latest, since
 // setting the maximum on a sandbox that has less left would lengthen its life.
 type Clock struct{ Earliest, Latest time.Time }

@@ -20,10 +20,10 @@ type Egress struct {
 	Proxied bool
 }
 
-// IsOpen reports whether the rules keep a sandbox from nothing.
+// IsOpen reports whether the rules let a sandbox reach everything that any rules could.
 func (e Egress) IsOpen() bool { return e.reach().isEverywhere() }
 
-// restricts reports whether a ceiling forbids anything, if only to a sandbox behind a proxy.
+// restricts reports whether a ceiling forbids anything, even if only a private range to a sandbox behind a proxy.
 func (e Egress) restricts() bool { return !e.withProxy(true).IsOpen() }
 
 // withProxy lets a ceiling be read as it would work for a sandbox with or without a proxy.
@@ -45,7 +45,7 @@ func (e Egress) Narrow(ceilings ...Egress) Egress {
 	if !slices.ContainsFunc(ceilings, func(ceiling Egress) bool { return len(e.Beyond(ceiling)) > 0 }) {
 		return e
 	}
-	// The block may just as well be in force, and a repair must not lift it.
+	// The block on internet access may still be in force, and a repair must not lift it.
 	e.BlockMayBeLifted = false
 	all := []reach{e.reach()}
 	for _, ceiling := range ceilings {
@@ -74,9 +74,9 @@ func (e Egress) limitedTo(domains []string, addresses *netipx.IPSet) Egress {
 		listed := slices.DeleteFunc(allowEntries(addresses), func(entry string) bool { return slices.Contains(implied, entry) })
 		limited.Allow = slices.Concat(domains, listed)
 	case !addresses.Overlaps(e.listedAddresses()):
-		// At most a DNS server is left, which came with domains that are gone.
+		// Only a DNS server can be left. It was open for the sake of domains that are denied, so allow nothing.
 	case addresses.Contains(zeroAddress) && !e.NoInternet:
-		// No side denies by default, so a deny list says it best.
+		// Neither the sandbox nor a ceiling denies by default, so the result is a deny list too.
 		limited.Deny = entriesOf(difference(everyAddress, addresses))
 	default:
 		limited.Allow = allowEntries(addresses)

@@ -1,4 +1,3 @@
-// Package policy holds E2B's network rules and the team's sandbox policy as pure functions.
 package policy
 
 import (
@@ -12,14 +11,12 @@ import (
 	"strings"
 
 	"golang.org/x/net/idna"
-
-	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
 // AllTraffic is the only spelling of "every address" that E2B takes.
-const AllTraffic = e2b.AllTraffic
+const AllTraffic = "0.0.0.0/0"
 
-// hostName wants a letter in the last label, or a mistyped address would pass for a domain.
+// hostName requires the last label to start with a letter, so that a mistyped address is not taken for a domain.
 var hostName = regexp.MustCompile(`^(?i)([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?\.)*([a-z]|[a-z][a-z0-9-]{0,61}[a-z0-9])$`)
 
 // alwaysBlocked lists what no allowlist opens, unless the sandbox has an egress proxy or a self-hosting operator exempts it.
@@ -32,9 +29,9 @@ var alwaysBlocked = []netip.Prefix{
 	netip.MustParsePrefix("192.168.0.0/16"),
 }
 
-// ParseRange reads an entry as an address or a CIDR. E2B takes everything else for a domain.
-// Like E2B it goes by package net, which unlike netip takes "/08" and refuses a zone.
-func ParseRange(entry string) (netip.Prefix, bool) {
+// parseRange reads an entry as an address or a CIDR. E2B takes everything else for a domain.
+// Like E2B, it uses package net, which accepts "/08" and refuses a zone, where netip does the opposite.
+func parseRange(entry string) (netip.Prefix, bool) {
 	text, _, _ := strings.Cut(entry, "/")
 	address, err := netip.ParseAddr(text)
 	if err != nil {
@@ -49,13 +46,13 @@ func ParseRange(entry string) (netip.Prefix, bool) {
 
 // IsDomain reports whether E2B treats the entry as a domain pattern.
 func IsDomain(entry string) bool {
-	_, isRange := ParseRange(entry)
+	_, isRange := parseRange(entry)
 	return !isRange
 }
 
-// IsAlwaysBlocked reports whether the entry lies wholly in the ranges that E2B never lets a sandbox reach.
-func IsAlwaysBlocked(entry string) bool {
-	prefix, ok := ParseRange(entry)
+// isAlwaysBlocked reports whether the entry lies wholly in the ranges that E2B never lets a sandbox reach.
+func isAlwaysBlocked(entry string) bool {
+	prefix, ok := parseRange(entry)
 	return ok && slices.ContainsFunc(alwaysBlocked, func(blocked netip.Prefix) bool {
 		return blocked.Bits() <= prefix.Bits() && blocked.Contains(prefix.Addr())
 	})
@@ -63,7 +60,7 @@ func IsAlwaysBlocked(entry string) bool {
 
 // CheckAllowEntry refuses what E2B would refuse, or accept and never match.
 func CheckAllowEntry(entry string) error {
-	if prefix, ok := ParseRange(entry); ok {
+	if prefix, ok := parseRange(entry); ok {
 		return checkRange(entry, prefix)
 	}
 	if entry == "*" || isHostName(strings.TrimPrefix(entry, "*.")) && entry != "ALL_TRAFFIC" {
@@ -76,9 +73,9 @@ func CheckAllowEntry(entry string) error {
 	return fmt.Errorf(`%s. Write a domain ("example.com"), its subdomains ("*.example.com"), an IPv4 address or a CIDR ("192.0.2.0/24")`, fault)
 }
 
-// CheckDenyEntry allows addresses and CIDRs alone.
+// CheckDenyEntry accepts only IPv4 addresses and CIDRs.
 func CheckDenyEntry(entry string) error {
-	if prefix, ok := ParseRange(entry); ok {
+	if prefix, ok := parseRange(entry); ok {
 		return checkRange(entry, prefix)
 	}
 	if fault, spelling := diagnose(entry); !IsDomain(spelling) && CheckAllowEntry(spelling) == nil {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Intent is an allowlist as users write it. It fails closed, where E2B's own
-// allowOut restricts nothing until a deny-all stands beside it.
+// Intent is an allowlist as users write it. It denies whatever it does not list,
+// whereas E2B's own allowOut restricts nothing unless denyOut has AllTraffic.
 type Intent struct {
 	// Allow is nil when there is no allowlist. An empty one allows nothing.
 	Allow []string
@@ -26,7 +26,7 @@ func (i Intent) DenyOut() []string {
 	return i.Deny
 }
 
-// MayReach is false of a domain pattern that is certainly denied. It may resolve into any allowed range.
+// MayReach reports whether traffic to a domain pattern may get out. Any allowed address range counts, since a domain may resolve into it.
 func (i Intent) MayReach(pattern string) bool {
 	pattern = strings.ToLower(pattern)
 	return !i.IsClosed() || slices.ContainsFunc(i.Allow, func(entry string) bool {
@@ -35,7 +35,7 @@ func (i Intent) MayReach(pattern string) bool {
 	})
 }
 
-// Observe returns the intent that E2B's two lists amount to, spelt as much like i as they allow.
+// Observe returns the intent that E2B's two lists amount to, written as much like i as possible, so that a plan shows only real differences.
 func (i Intent) Observe(allowOut, denyOut []string) Intent {
 	if SameSet(i.Allow, allowOut) && SameSet(i.DenyOut(), denyOut) {
 		return i

@@ -11,7 +11,7 @@ const mappingBits = 96
 
 // isMapped reports whether the entry is an IPv4-mapped range, such as ::ffff:192.0.2.0/120.
 func isMapped(entry string) bool {
-	prefix, ok := ParseRange(entry)
+	prefix, ok := parseRange(entry)
 	return ok && prefix.Masked().Addr().Is4In6()
 }
 
@@ -21,7 +21,7 @@ func mappedAddressesIn(entries ...string) *netipx.IPSet {
 	return buildSet(func(b *netipx.IPSetBuilder) {
 		for _, entry := range entries {
 			if isMapped(entry) {
-				prefix, _ := ParseRange(entry)
+				prefix, _ := parseRange(entry)
 				b.AddPrefix(netip.PrefixFrom(prefix.Addr().Unmap(), prefix.Bits()-mappingBits).Masked())
 			}
 		}

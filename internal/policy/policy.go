@@ -1,16 +1,19 @@
+// Package policy holds a team's sandbox policy and E2B's network rules as pure functions,
+// with no HTTP client and no Terraform types.
+//
+// An author writes a [Spec]. [Validate] checks it, and [Policies] turns it into a [Policy].
+// [Judge] compares a [Sandbox] with its policies and returns a [Verdict], which package fleet carries out.
+// [Policy.Options] gives the settings with which E2B's SDKs start a sandbox that complies.
 package policy
 
-import (
-	"slices"
-
-	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
-)
+import "slices"
 
 // Enforcement is what an apply does about the sandboxes that break a policy.
 type Enforcement string
 
+// The enforcements, from the mildest to the strictest.
 const (
-	Audit  Enforcement = "audit"  // nothing
+	Audit  Enforcement = "audit"  // only reports
 	Repair Enforcement = "repair" // narrows egress and shortens timeouts
 	Pause  Enforcement = "pause"  // repairs, and pauses what it cannot repair
 )
@@ -20,8 +23,10 @@ type Policy struct {
 	Name        string
 	Enforcement Enforcement
 	Match       Match
+	// ExcludedSandboxIDs are exempt even if they match.
+	ExcludedSandboxIDs []string
 
-	// Ceiling holds all that a sandbox may reach.
+	// Ceiling is the most that a sandbox may reach.
 	Ceiling           Egress
 	NoPublicTraffic   bool
 	MaxTimeoutSeconds int64
@@ -30,17 +35,16 @@ type Policy struct {
 	MaxMemoryMB       int64
 }
 
-// Match picks sandboxes. Its zero value picks all.
+// Match selects sandboxes. Its zero value selects all of them.
 type Match struct {
-	// Templates are compared with a sandbox's template ID. Any one will do.
-	Templates          []string
-	Metadata           map[string]string
-	ExcludedSandboxIDs []string
+	// Templates are compared with a sandbox's template ID. One of them must be equal to it.
+	Templates []string
+	Metadata  map[string]string
 }
 
-func (m Match) picks(sandbox e2b.ListedSandbox) bool {
-	return (m.Templates == nil || slices.Contains(m.Templates, sandbox.TemplateID)) &&
-		hasAll(sandbox.Metadata, m.Metadata) && !slices.Contains(m.ExcludedSandboxIDs, sandbox.ID)
+func (p Policy) appliesTo(s Sandbox) bool {
+	return (p.Match.Templates == nil || slices.Contains(p.Match.Templates, s.TemplateID)) &&
+		hasAll(s.Metadata, p.Match.Metadata) && !slices.Contains(p.ExcludedSandboxIDs, s.ID)
 }
 
 func hasAll(metadata, wanted map[string]string) bool {
@@ -53,9 +57,9 @@ func hasAll(metadata, wanted map[string]string) bool {
 }
 
 // Matching returns the policies that the sandbox must obey.
-func Matching(policies []Policy, sandbox e2b.ListedSandbox) []Policy {
-	return slices.DeleteFunc(slices.Clone(policies), func(p Policy) bool { return !p.Match.picks(sandbox) })
+func Matching(policies []Policy, s Sandbox) []Policy {
+	return slices.DeleteFunc(slices.Clone(policies), func(p Policy) bool { return !p.appliesTo(s) })
 }
 
-// NeedsNetwork reports whether a rule looks at the network, which lists leave out.
+// NeedsNetwork reports whether a rule looks at the network, which E2B's list of sandboxes leaves out.
 func (p Policy) NeedsNetwork() bool { return p.NoPublicTraffic || p.Ceiling.restricts() }

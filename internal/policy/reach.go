@@ -61,7 +61,7 @@ func (e Egress) listedAddresses() *netipx.IPSet {
 	if e.NoInternet && !e.BlockMayBeLifted {
 		return allowed
 	}
-	// An odd spelling is not relied on to close anything.
+	// A length such as /08 may not be read the same everywhere, so such an entry counts as denying nothing.
 	denied := addressesIn(slices.DeleteFunc(slices.Clone(e.Deny), hasPaddedLength)...)
 	return union(allowed, difference(everyAddress, denied))
 }
@@ -80,12 +80,13 @@ func canMatch(entry string) bool {
 
 func (r reach) isEverywhere() bool { return isEmpty(difference(r.routable, r.addresses)) }
 
-// hasDomain needs a pattern, or every address: a domain may resolve into any range that is denied.
+// hasDomain reports whether every name that the pattern matches can be reached. Without a domain
+// that covers it, this takes every address, since a name may resolve into any range that is denied.
 func (r reach) hasDomain(pattern string) bool {
 	return slices.ContainsFunc(r.domains, func(own string) bool { return covers(own, pattern) }) || r.isEverywhere()
 }
 
-// covers reports whether outer matches every name that inner does. A wildcard leaves out its apex.
+// covers reports whether outer matches every name that inner does. "*.a.com" does not match "a.com".
 func covers(outer, inner string) bool {
 	return outer == inner || outer == "*" || strings.HasPrefix(outer, "*.") && strings.HasSuffix(inner, outer[1:])
 }
@@ -113,11 +114,11 @@ func widest(patterns []string) []string {
 	})
 }
 
-// addressesIn passes over domains, and over IPv6, which E2B accepts and its firewall does not match. See also mappedAddressesIn.
+// addressesIn returns the addresses that the entries name. It skips domains, and also IPv6, which E2B accepts and its firewall does not match. See also mappedAddressesIn.
 func addressesIn(entries ...string) *netipx.IPSet {
 	return buildSet(func(b *netipx.IPSetBuilder) {
 		for _, entry := range entries {
-			if prefix, ok := ParseRange(entry); ok && prefix.Addr().Is4() {
+			if prefix, ok := parseRange(entry); ok && prefix.Addr().Is4() {
 				b.AddPrefix(prefix.Masked())
 			}
 		}

@@ -3,26 +3,23 @@ package policy
 import (
 	"cmp"
 	"slices"
-
-	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
 // Remedy is what an apply does about a violation, or why it does nothing.
 type Remedy int
 
+// The remedies. Those that start with Left say why a sandbox is left as it is.
 const (
 	WillRepair Remedy = iota
 	WillPause
 	OnlyAudited
-	LeftUnread
-	LeftPaused
-	LeftToTerraform
-	LeftBehindProxy
-	LeftRefused
-	// LeftClockInDoubt is for a timeout that is too long by one clock and not by another.
-	LeftClockInDoubt
-	// LeftFixed is for what E2B sets once, when a sandbox starts.
-	LeftFixed
+	LeftUnread       // it could not be read
+	LeftPaused       // E2B changes only running sandboxes
+	LeftToTerraform  // its own resource decides its settings
+	LeftBehindProxy  // a repair would drop the proxy's password or certificate
+	LeftRefused      // E2B refused the repair
+	LeftClockInDoubt // its timeout is too long by one clock, but not by another
+	LeftFixed        // E2B sets this once, when a sandbox starts
 )
 
 // Violation is one rule of one policy that a sandbox breaks.
@@ -43,6 +40,7 @@ func (v Violation) Compare(other Violation) int {
 type Verdict struct {
 	Violations []Violation
 
+	// Egress and TimeoutSeconds are the repairs. Each is zero if that repair is not needed.
 	Egress         *Egress
 	TimeoutSeconds int64
 	Pause          bool
@@ -56,12 +54,12 @@ func (v Verdict) Breaks(rule Rule) bool {
 	return slices.ContainsFunc(v.Violations, func(violation Violation) bool { return violation.Rule == rule })
 }
 
-// Judge holds a sandbox to the policies that match it, at E2B's time now.
-func Judge(matching []Policy, s Subject, now Clock) Verdict {
+// Judge checks a sandbox against the policies that match it, at E2B's time now.
+func Judge(matching []Policy, s Sandbox, now Clock) Verdict {
 	var verdict Verdict
 	var ceilings []Egress
 	for _, p := range matching {
-		for rule, detail := range p.broken(s, now) {
+		for rule, detail := range p.brokenRules(s, now) {
 			remedy := p.remedy(rule, s, now)
 			verdict.Violations = append(verdict.Violations, Violation{s.ID, p.Name, rule, detail, remedy})
 			switch {
@@ -75,41 +73,40 @@ func Judge(matching []Policy, s Subject, now Clock) Verdict {
 		}
 	}
 	if len(ceilings) > 0 {
-		verdict.Egress = new(s.egress().Narrow(ceilings...))
+		verdict.Egress = new(s.Egress.Narrow(ceilings...))
 	}
 	slices.SortFunc(verdict.Violations, Violation.Compare)
 	return verdict
 }
 
-func (p Policy) remedy(rule Rule, s Subject, now Clock) Remedy {
+func (p Policy) remedy(rule Rule, s Sandbox, now Clock) Remedy {
 	switch {
 	case s.Unreadable:
 		return LeftUnread
 	case p.Enforcement != Repair && p.Enforcement != Pause:
 		return OnlyAudited
-	case s.State != e2b.Running:
+	case !s.Running:
 		return LeftPaused
 	case s.Managed:
 		return LeftToTerraform
 	case rule == RuleTimeout && !p.exceedsTimeout(s, now.Latest):
 		return LeftClockInDoubt
 	}
-	remedy := s.repairOf(rule)
+	remedy := s.repairability(rule)
 	if p.Enforcement == Pause && (remedy != WillRepair || slices.Contains(s.FailedRepairs, rule)) {
 		return WillPause
 	}
 	return remedy
 }
 
-func (s Subject) repairOf(rule Rule) Remedy {
-	proxy := s.Network.Proxy
+// repairability returns WillRepair, or the reason why the rule cannot be repaired.
+func (s Sandbox) repairability(rule Rule) Remedy {
 	switch {
 	case rule == RuleTimeout:
 		return WillRepair
 	case rule != RuleNetwork:
 		return LeftFixed
-	// A change replaces the proxy too, and no read returns its password or its CA certificate.
-	case proxy != nil && (proxy.Username != "" || proxy.UsesTLS()):
+	case s.ProxyHasSecrets:
 		return LeftBehindProxy
 	case s.Refusal != "":
 		return LeftRefused

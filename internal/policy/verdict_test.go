@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 )
 
@@ -17,15 +16,9 @@ var noon = time.Date(2026, 12, 1, 12, 0, 0, 0, time.UTC)
 
 func at(now time.Time) policy.Clock { return policy.Clock{Earliest: now, Latest: now} }
 
-func running(e policy.Egress) policy.Subject {
-	var s policy.Subject
-	s.ID, s.State, s.EndAt, s.CPUCount, s.MemoryMB = "box", e2b.Running, noon.Add(time.Hour), 4, 2048
-	s.Network.AllowOut, s.Network.DenyOut, s.Network.DNSServers, s.AllowInternetAccess = e.Allow, e.Deny, e.DNSServers, new(!e.NoInternet)
-	s.HasNetwork = true
-	if e.Proxied {
-		s.Network.Proxy = &e2b.EgressProxy{}
-	}
-	return s
+func running(e policy.Egress) policy.Sandbox {
+	e.BlockMayBeLifted = e.NoInternet && !slices.Contains(e.Deny, denyAll)
+	return policy.Sandbox{ID: "box", Running: true, EndAt: noon.Add(time.Hour), CPUCount: 4, MemoryMB: 2048, Egress: e, PublicTraffic: true}
 }
 
 func TestEachRuleSaysWhatIsWrong(t *testing.T) {
@@ -60,20 +53,17 @@ func TestEachRuleSaysWhatIsWrong(t *testing.T) {
 
 func TestWhatEachEnforcementDoes(t *testing.T) {
 	for name, c := range map[string]struct {
-		change        func(*policy.Subject)
+		change        func(*policy.Sandbox)
 		repair, pause policy.Remedy
 	}{
-		"stray":      {func(*policy.Subject) {}, policy.WillRepair, policy.WillRepair},
-		"paused":     {func(s *policy.Subject) { s.State = e2b.Paused }, policy.LeftPaused, policy.LeftPaused},
-		"unreadable": {func(s *policy.Subject) { s.Unreadable = true }, policy.LeftUnread, policy.LeftUnread},
-		"ours":       {func(s *policy.Subject) { s.Managed = true }, policy.LeftToTerraform, policy.LeftToTerraform},
-		"refused":    {func(s *policy.Subject) { s.Refusal = "no" }, policy.LeftRefused, policy.WillPause},
-		"failed":     {func(s *policy.Subject) { s.FailedRepairs = []policy.Rule{policy.RuleNetwork} }, policy.WillRepair, policy.WillPause},
-		"open proxy": {func(s *policy.Subject) { s.Network.Proxy = &e2b.EgressProxy{} }, policy.WillRepair, policy.WillRepair},
-		"proxy user": {func(s *policy.Subject) { s.Network.Proxy = &e2b.EgressProxy{Username: "u"} }, policy.LeftBehindProxy, policy.WillPause},
-		"proxy TLS": {
-			func(s *policy.Subject) { s.Network.Proxy = &e2b.EgressProxy{TLS: &e2b.ProxyTLS{Enabled: true}} }, policy.LeftBehindProxy, policy.WillPause,
-		},
+		"stray":         {func(*policy.Sandbox) {}, policy.WillRepair, policy.WillRepair},
+		"paused":        {func(s *policy.Sandbox) { s.Running = false }, policy.LeftPaused, policy.LeftPaused},
+		"unreadable":    {func(s *policy.Sandbox) { s.Unreadable = true }, policy.LeftUnread, policy.LeftUnread},
+		"ours":          {func(s *policy.Sandbox) { s.Managed = true }, policy.LeftToTerraform, policy.LeftToTerraform},
+		"refused":       {func(s *policy.Sandbox) { s.Refusal = "no" }, policy.LeftRefused, policy.WillPause},
+		"failed":        {func(s *policy.Sandbox) { s.FailedRepairs = []policy.Rule{policy.RuleNetwork} }, policy.WillRepair, policy.WillPause},
+		"open proxy":    {func(s *policy.Sandbox) { s.Egress.Proxied = true }, policy.WillRepair, policy.WillRepair},
+		"proxy secrets": {func(s *policy.Sandbox) { s.ProxyHasSecrets = true }, policy.LeftBehindProxy, policy.WillPause},
 	} {
 		s := running(policy.Egress{})
 		c.change(&s)

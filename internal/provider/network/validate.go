@@ -19,7 +19,7 @@ import (
 func Validate(ctx context.Context, at path.Path, block types.Object, diags *diag.Diagnostics) {
 	m := core.BlockOf[Model](ctx, block, diags)
 	if core.FullyKnown(ctx, m.AllowOut, m.DenyOut, m.AllowUnlisted) {
-		ValidateLists(at, m, diags)
+		AddProblems(at, m.Intent().Check(policy.CheckContext{Proxied: !m.EgressProxy.IsNull(), NoInternet: !m.allowsInternet()}), diags)
 		warnOfIdleHeaders(at, m, diags)
 	}
 	if core.IsKnown(m.EgressProxy) && core.BlockOf[ProxyModel](ctx, m.EgressProxy, diags).Address.IsNull() {
@@ -36,24 +36,18 @@ func Validate(ctx context.Context, at path.Path, block types.Object, diags *diag
 	}
 }
 
-func ValidateLists(at path.Path, m Model, diags *diag.Diagnostics) {
-	intent := m.Intent()
-	if slices.ContainsFunc(intent.Allow, policy.IsDomain) && !slices.Contains(intent.DenyOut(), policy.AllTraffic) {
-		diags.AddAttributeError(at.AtName("allow_unlisted"), "Domains need a closed allowlist",
-			"E2B takes a domain in allow_out only when everything unlisted is denied. Remove allow_unlisted, or list only addresses and CIDRs.")
-	}
-	if blocked := slices.DeleteFunc(slices.Clone(intent.Allow), func(entry string) bool { return !policy.IsAlwaysBlocked(entry) }); len(blocked) > 0 && m.EgressProxy.IsNull() {
-		diags.AddAttributeWarning(at.AtName("allow_out"), "Private ranges cannot be allowed", fmt.Sprintf(
-			"E2B blocks private addresses whatever allow_out says, so these have no effect unless the sandbox has an egress proxy or a self-hosting operator exempts them: %s.", core.JoinFirst(blocked, 10)))
-	}
-	if intent.IsClosed() && slices.ContainsFunc(intent.Deny, func(entry string) bool { return entry != policy.AllTraffic }) {
-		diags.AddAttributeWarning(at.AtName("deny_out"), "deny_out has no effect beside allow_out",
-			"allow_out already denies everything else, and in E2B an allow beats a deny, so deny_out cannot take anything out of it. "+
-				"To use allow_out as exceptions to deny_out, set allow_unlisted = true.")
-	}
-	if m.allowsInternet() && intent.AllowUnlisted && len(intent.Allow) > 0 && len(intent.Deny) == 0 {
-		diags.AddAttributeWarning(at.AtName("allow_out"), "allow_out restricts nothing",
-			"With allow_unlisted = true, allow_out only makes exceptions to deny_out, which is empty.")
+// AddProblems reports each problem on its argument inside the block at the given path.
+func AddProblems(block path.Path, problems []policy.Problem, diags *diag.Diagnostics) {
+	for _, problem := range problems {
+		at := block
+		for name := range strings.SplitSeq(problem.Argument, ".") {
+			at = at.AtName(name)
+		}
+		if problem.Warning {
+			diags.AddAttributeWarning(at, problem.Summary, problem.Detail)
+		} else {
+			diags.AddAttributeError(at, problem.Summary, problem.Detail)
+		}
 	}
 }
 

@@ -2,20 +2,17 @@ package team
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
 )
 
-type sandboxPolicyModel struct {
+type policyModel struct {
 	Name              types.String `tfsdk:"name"`
 	Enforcement       types.String `tfsdk:"enforcement"`
 	MaxTimeoutSeconds types.Int64  `tfsdk:"max_timeout_seconds"`
@@ -40,124 +37,65 @@ type ceilingModel struct {
 	AllowPublicTraffic  types.Bool `tfsdk:"allow_public_traffic"`
 }
 
-func (m ceilingModel) asNetwork() network.Model {
-	return network.Model{AllowOut: m.AllowOut, DenyOut: m.DenyOut, AllowUnlisted: m.AllowUnlisted, AllowInternetAccess: m.AllowInternetAccess}
+// specsOf reads the sandbox_policy blocks.
+func specsOf(ctx context.Context, blocks types.List, diags *diag.Diagnostics) []policy.Spec {
+	return core.ConvertAll(blocks.Elements(), func(element attr.Value) policy.Spec {
+		block, _ := element.(types.Object)
+		return specOf(ctx, block, diags)
+	})
 }
 
-// policyBlock is a sandbox_policy block with the blocks inside it read too.
-type policyBlock struct {
-	sandboxPolicyModel
-	match   matchModel
-	ceiling ceilingModel
-}
-
-func policyBlocks(ctx context.Context, list types.List, diags *diag.Diagnostics) []policyBlock {
-	var blocks []policyBlock
-	for _, element := range list.Elements() {
-		object, _ := element.(types.Object)
-		m := core.BlockOf[sandboxPolicyModel](ctx, object, diags)
-		blocks = append(blocks, policyBlock{m, core.BlockOf[matchModel](ctx, m.Match, diags), core.BlockOf[ceilingModel](ctx, m.Network, diags)})
+func specOf(ctx context.Context, block types.Object, diags *diag.Diagnostics) policy.Spec {
+	m := core.BlockOf[policyModel](ctx, block, diags)
+	match, ceiling := core.BlockOf[matchModel](ctx, m.Match, diags), core.BlockOf[ceilingModel](ctx, m.Network, diags)
+	spec := policy.Spec{
+		Name: m.Name.ValueString(), Enforcement: policy.Enforcement(m.Enforcement.ValueString()),
+		ExcludedSandboxIDs: core.StringsOf(m.ExcludeSandboxIDs), RequiredMetadata: core.StringsOf(m.RequiredMetadata),
+		MaxTimeoutSeconds: m.MaxTimeoutSeconds.ValueInt64(), MaxCPUCount: m.MaxCPUCount.ValueInt64(), MaxMemoryMB: m.MaxMemoryMB.ValueInt64(),
+		Unknown: policy.Unknown{
+			Any:        !core.FullyKnown(ctx, block),
+			Name:       !core.IsKnown(m.Name),
+			Templates:  match.Templates.IsUnknown(),
+			Metadata:   m.Match.IsUnknown() || !core.FullyKnown(ctx, match.Metadata),
+			Network:    !core.FullyKnown(ctx, m.Network),
+			Intent:     !core.FullyKnown(ctx, ceiling.AllowOut, ceiling.DenyOut, ceiling.AllowUnlisted),
+			MaxTimeout: m.MaxTimeoutSeconds.IsUnknown(),
+		},
 	}
-	return blocks
-}
-
-func policiesOf(blocks []policyBlock) []policy.Policy {
-	policies := make([]policy.Policy, len(blocks))
-	for i, b := range blocks {
-		intent := b.ceiling.asNetwork().Intent()
-		policies[i] = policy.Policy{
-			Name: b.Name.ValueString(), Enforcement: policy.Enforcement(b.Enforcement.ValueString()),
-			Match: policy.Match{
-				Templates: core.StringsOf(b.match.Templates), Metadata: core.StringMapOf(b.match.Metadata), ExcludedSandboxIDs: core.StringsOf(b.ExcludeSandboxIDs),
-			},
-			Ceiling:         policy.Egress{Allow: intent.Allow, Deny: intent.DenyOut(), NoInternet: isFalse(b.ceiling.AllowInternetAccess)},
-			NoPublicTraffic: isFalse(b.ceiling.AllowPublicTraffic), RequiredMetadata: core.StringsOf(b.RequiredMetadata),
-			MaxTimeoutSeconds: b.MaxTimeoutSeconds.ValueInt64(), MaxCPUCount: b.MaxCPUCount.ValueInt64(), MaxMemoryMB: b.MaxMemoryMB.ValueInt64(),
+	if core.IsKnown(m.Match) {
+		spec.Match = &policy.Match{Templates: core.StringsOf(match.Templates), Metadata: core.StringMapOf(match.Metadata)}
+	}
+	if core.IsKnown(m.Network) {
+		spec.Network = &policy.NetworkSpec{
+			Intent:     policy.Intent{Allow: core.StringsOf(ceiling.AllowOut), Deny: core.StringsOf(ceiling.DenyOut), AllowUnlisted: ceiling.AllowUnlisted.ValueBool()},
+			NoInternet: mayBeFalse(ceiling.AllowInternetAccess), NoPublicTraffic: mayBeFalse(ceiling.AllowPublicTraffic),
 		}
 	}
-	return policies
+	return spec
 }
 
-func isFalse(value types.Bool) bool { return value.Equal(types.BoolValue(false)) }
+// mayBeFalse counts an unknown value as false, so that it causes no warning that the network restricts nothing.
+func mayBeFalse(value types.Bool) bool { return !value.IsNull() && !value.ValueBool() }
 
-// validatePolicies checks what no single argument shows.
-func validatePolicies(ctx context.Context, list types.List, diags *diag.Diagnostics) {
-	blocks, allKnown := policyBlocks(ctx, list, diags), core.FullyKnown(ctx, list)
-	policies := policiesOf(blocks)
-	for i, b := range blocks {
-		at := path.Root("sandbox_policy").AtListIndex(i)
-		if core.IsKnown(b.Name) && slices.ContainsFunc(blocks[:i], func(earlier policyBlock) bool { return earlier.Name.Equal(b.Name) }) {
-			diags.AddAttributeError(at.AtName("name"), "Repeated policy name",
-				fmt.Sprintf("Two sandbox_policy blocks are named %s. Give each a name of its own.", b.Name))
-		}
-		if core.IsKnown(b.Match) && b.match.Templates.IsNull() && !b.match.Metadata.IsUnknown() && len(b.match.Metadata.Elements()) == 0 {
-			diags.AddAttributeError(at.AtName("match"), "Empty match block",
-				"Set templates or metadata. For a policy that holds for every sandbox, leave the match block out.")
-		}
-		if core.FullyKnown(ctx, b.ceiling.AllowOut, b.ceiling.DenyOut, b.ceiling.AllowUnlisted) {
-			network.ValidateLists(at.AtName("network"), b.ceiling.asNetwork(), diags)
-		}
-		if core.IsKnown(b.Network) && optionsKnown(ctx, blocks, policies, i) {
-			warnOfCeiling(at.AtName("network"), policies[i], policies, diags)
-		}
-		if allKnown {
-			warnOfOverlooked(at.AtName("match"), policies[i], policies, diags)
-		}
-	}
-}
-
-func warnOfOverlooked(at path.Path, p policy.Policy, team []policy.Policy, diags *diag.Diagnostics) {
-	if names := p.Overlooked(team); len(names) > 0 {
-		diags.AddAttributeWarning(at, "This policy's sdk_options break another policy", fmt.Sprintf(
-			"These also match its sandboxes, by template, which the options do not take in: %s. Repeat their rules in this policy.", core.JoinFirst(names, 10)))
-	}
-}
-
-func warnOfCeiling(at path.Path, p policy.Policy, team []policy.Policy, diags *diag.Diagnostics) {
-	if p.Ceiling.IsOpen() && !p.NoPublicTraffic {
-		diags.AddAttributeWarning(at, "A policy's network restricts nothing",
-			"Every sandbox without an egress proxy complies with it, since E2B blocks private ranges for those. Add allow_out, or deny a public range.")
-	}
-	if withheld := p.Options(team).Withheld(p); len(withheld) > 0 {
-		diags.AddAttributeWarning(at, "Another policy narrows this one's sdk_options", fmt.Sprintf(
-			"A policy that also matches these sandboxes does not allow all of: %s. The options leave out what it forbids. "+
-				"Any deny_out of a public range forbids every domain, since a domain may resolve into it.", core.JoinFirst(withheld, 10)))
-	}
-}
-
-// sdkOptionsModel follows from the policies alone, so a plan knows it.
+// sdkOptionsModel depends only on the policies, so a plan knows it.
 type sdkOptionsModel struct {
 	JavaScript types.Map `tfsdk:"sdk_options"`
 	Python     types.Map `tfsdk:"sdk_options_python"`
 }
 
-func sdkOptionsOf(ctx context.Context, list types.List, diags *diag.Diagnostics) sdkOptionsModel {
-	blocks := policyBlocks(ctx, list, diags)
-	if list.IsUnknown() || slices.ContainsFunc(blocks, func(b policyBlock) bool { return !core.IsKnown(b.Name) }) {
+func sdkOptionsOf(ctx context.Context, blocks types.List, diags *diag.Diagnostics) sdkOptionsModel {
+	specs := specsOf(ctx, blocks, diags)
+	if blocks.IsUnknown() || slices.ContainsFunc(specs, func(s policy.Spec) bool { return s.Unknown.Name }) {
 		return sdkOptionsModel{types.MapUnknown(types.StringType), types.MapUnknown(types.StringType)}
 	}
-	policies := policiesOf(blocks)
+	policies := policy.Policies(specs)
 	javaScript, python := map[string]attr.Value{}, map[string]attr.Value{}
 	for i, p := range policies {
 		javaScript[p.Name], python[p.Name] = types.StringUnknown(), types.StringUnknown()
-		if optionsKnown(ctx, blocks, policies, i) {
+		if policy.OptionsKnown(specs, i) {
 			options := p.Options(policies)
 			javaScript[p.Name], python[p.Name] = types.StringValue(options.JavaScript()), types.StringValue(options.Python())
 		}
 	}
 	return sdkOptionsModel{types.MapValueMust(types.StringType, javaScript), types.MapValueMust(types.StringType, python)}
-}
-
-// optionsKnown looks at the ith policy and at each that may enclose it. What is unknown in a match reads as left out, which only encloses more.
-func optionsKnown(ctx context.Context, blocks []policyBlock, policies []policy.Policy, i int) bool {
-	for j, b := range blocks {
-		if j != i && !policies[j].Match.Encloses(policies[i].Match) {
-			continue
-		}
-		mayEnclose := j != i && b.match.Templates.IsUnknown()
-		if mayEnclose || b.Match.IsUnknown() || !core.FullyKnown(ctx, b.match.Metadata, b.Network, b.MaxTimeoutSeconds) {
-			return false
-		}
-	}
-	return true
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/fleet"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
 )
 
 // teamSettingsID is fixed: the credentials pick the team, and an API key does not reveal its ID.
@@ -37,8 +38,13 @@ func NewSettingsResource() resource.Resource {
 
 func (*teamSettingsResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var policies types.List
-	if !core.AppendFailed(&resp.Diagnostics, req.Config.GetAttribute(ctx, path.Root("sandbox_policy"), &policies)) {
-		validatePolicies(ctx, policies, &resp.Diagnostics)
+	at := path.Root("sandbox_policy")
+	if core.AppendFailed(&resp.Diagnostics, req.Config.GetAttribute(ctx, at, &policies)) {
+		return
+	}
+	specs := specsOf(ctx, policies, &resp.Diagnostics)
+	for i := range specs {
+		network.AddProblems(at.AtListIndex(i), policy.Validate(specs, i), &resp.Diagnostics)
 	}
 }
 
@@ -64,7 +70,7 @@ func (r *teamSettingsResource) ModifyPlan(ctx context.Context, req resource.Modi
 
 	var newPolicies []policy.Policy
 	if changesPolicies && core.FullyKnown(ctx, plan.Policies) {
-		newPolicies = policiesOf(policyBlocks(ctx, plan.Policies, diags))
+		newPolicies = policy.Policies(specsOf(ctx, plan.Policies, diags))
 	}
 	if r.API != nil && (len(newPolicies) > 0 || changesMaxima) {
 		if report := r.preview(ctx, newPolicies, fleetMemoryIn(ctx, req.Private), diags); changesMaxima {
@@ -148,7 +154,7 @@ type sweeper func(context.Context, *e2b.Client, []policy.Policy, fleet.Memory) (
 
 // sweep fills in all of the model that is computed, and warns of what it found.
 func (r *teamSettingsResource) sweep(ctx context.Context, run sweeper, m *teamSettingsModel, private core.PrivateState, diags *diag.Diagnostics) (failedRepairs []fleet.Failure, err error) {
-	report, err := run(ctx, r.API, policiesOf(policyBlocks(ctx, m.Policies, diags)), fleetMemoryIn(ctx, private))
+	report, err := run(ctx, r.API, policy.Policies(specsOf(ctx, m.Policies, diags)), fleetMemoryIn(ctx, private))
 	if err != nil {
 		return nil, err
 	}

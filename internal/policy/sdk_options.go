@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// longestSuggestedSeconds is the most that every one of E2B's plans allows. Above a plan's limit, a create fails.
+// longestSuggestedSeconds is the longest timeout that all of E2B's pricing plans allow. A longer one could make Sandbox.create fail.
 const longestSuggestedSeconds = 3600
 
 // Options is what Sandbox.create needs to start a sandbox that complies.
@@ -17,22 +17,22 @@ type Options struct {
 	metadata        map[string]string
 }
 
-// Encloses reports whether m picks every sandbox that has other's metadata. Templates
-// are never compared: a plan may not know their IDs, and options must be known then.
-func (m Match) Encloses(other Match) bool {
+// encloses reports whether m selects every sandbox that has other's metadata. A match with templates
+// encloses nothing, since the options must be known at plan and template IDs may not be.
+func (m Match) encloses(other Match) bool {
 	return m.Templates == nil && hasAll(other.Metadata, m.Metadata)
 }
 
-// Options complies with p, and with each of the team's policies that encloses it.
+// Options returns settings that comply with p, and with each of the team's policies that encloses it.
 func (p Policy) Options(team []Policy) Options {
 	options := Options{metadata: p.Match.Metadata}
 	var ceilings []Egress
-	enclosing := slices.DeleteFunc(slices.Clone(team), func(other Policy) bool { return !other.Match.Encloses(p.Match) })
-	for _, held := range append(enclosing, p) {
-		ceilings = append(ceilings, held.Ceiling)
-		options.noPublicTraffic = options.noPublicTraffic || held.NoPublicTraffic
-		if held.MaxTimeoutSeconds > 0 {
-			options.timeoutSeconds = min(held.MaxTimeoutSeconds, cmp.Or(options.timeoutSeconds, longestSuggestedSeconds))
+	enclosing := slices.DeleteFunc(slices.Clone(team), func(other Policy) bool { return !other.Match.encloses(p.Match) })
+	for _, obeyed := range append(enclosing, p) {
+		ceilings = append(ceilings, obeyed.Ceiling)
+		options.noPublicTraffic = options.noPublicTraffic || obeyed.NoPublicTraffic
+		if obeyed.MaxTimeoutSeconds > 0 {
+			options.timeoutSeconds = min(obeyed.MaxTimeoutSeconds, cmp.Or(options.timeoutSeconds, longestSuggestedSeconds))
 		}
 	}
 	options.egress = Egress{}.Narrow(ceilings...)
@@ -40,8 +40,8 @@ func (p Policy) Options(team []Policy) Options {
 	return options
 }
 
-// Overlooked names the policies that match every sandbox of p by its template, and that p's options do not satisfy.
-func (p Policy) Overlooked(team []Policy) (names []string) {
+// brokenByOptions names the policies that match all of p's sandboxes by template, and that p's options do not satisfy.
+func (p Policy) brokenByOptions(team []Policy) (names []string) {
 	if len(p.Match.Templates) == 0 {
 		return nil
 	}
@@ -59,9 +59,9 @@ func (p Policy) Overlooked(team []Policy) (names []string) {
 	return names
 }
 
-// Withheld returns the entries of p's allowlist that an enclosing policy keeps out of the options.
-func (o Options) Withheld(p Policy) []string {
-	return slices.DeleteFunc(slices.Clone(p.Ceiling.Allow), func(entry string) bool {
+// droppedFrom returns the entries of an allowlist that the options do not allow in full.
+func (o Options) droppedFrom(allow []string) []string {
+	return slices.DeleteFunc(slices.Clone(allow), func(entry string) bool {
 		return len(Egress{Allow: []string{entry}, Deny: []string{AllTraffic}, DNSServers: []string{}}.Beyond(o.egress)) == 0
 	})
 }

@@ -1,0 +1,28 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+)
+
+// mostNamedInProblem keeps a Problem short, however long the list that it is about.
+const mostNamedInProblem = 10
+
+// Problem is an error or a warning about one argument of a policy or a network.
+type Problem struct {
+	// Argument is the argument at fault. Nested names are joined with dots, as in "network.allow_out".
+	Argument string
+	Summary  string
+	// Detail says what is wrong and what to do about it.
+	Detail string
+	// Warning means that the input works, but probably not as its author meant.
+	Warning bool
+}
+
+// joinFirst lists the first few items and counts the rest.
+func joinFirst(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
