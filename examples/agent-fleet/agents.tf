@@ -1,4 +1,4 @@
-# Each agent has its own packages, its own folder under agents/, and the only hosts that it may reach.
+# Each agent has its own packages, its own folder under agents/, and its own allowlist of hosts.
 locals {
   agents = {
     burn-analyst = {

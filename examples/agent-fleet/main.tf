@@ -8,7 +8,7 @@ resource "e2b_template" "agent" {
   for_each = local.agents
 
   name = each.key
-  # The reference names one build, so every agent follows a rebuild of the base.
+  # The reference changes with each build, so rebuilding the base rebuilds every agent.
   from_template = e2b_template.base.reference
   base_env      = e2b_template.base.env
   context       = "${path.module}/agents/${each.key}"

@@ -4,7 +4,7 @@ output "sandbox_ids" {
 }
 
 output "envs" {
-  description = "By agent, the template's ENV, which E2B does not pass to a sandbox's commands."
+  description = "Each agent's template ENV. Pass it to Sandbox.create, because E2B does not give it to a sandbox's commands."
   value       = { for name, template in e2b_template.agent : name => template.env }
   sensitive   = true
 }

@@ -3,7 +3,7 @@ resource "e2b_team_settings" "this" {
   max_running_sandboxes = 20
   max_hourly_cost_usd   = 5
 
-  # With no match, this one sees every sandbox of the team, so it only warns.
+  # A policy without a match block covers every sandbox of the team, so this one is set to only warn.
   sandbox_policy {
     name              = "team"
     required_metadata = ["owner"]
@@ -27,6 +27,6 @@ resource "e2b_team_settings" "this" {
 }
 
 output "sdk_options" {
-  description = "By agent, options for Sandbox.create. Add metadata.owner, and the agent's entry of `envs`."
+  description = "Each agent's options for Sandbox.create. Add metadata.owner, and the agent's entry of `envs`."
   value       = { for name in keys(local.agents) : name => e2b_team_settings.this.sdk_options[name] }
 }

@@ -12,11 +12,11 @@ import {
   id = var.template_id
 }
 
-# E2B does not return what a template was built from, so the first apply builds this
-# description. The ID stays, and `default` moves only once the new build has passed verify.
+# E2B does not return what a template was built from, so the first apply builds it from this
+# configuration. The ID stays the same, and `default` moves only once the new build has passed verify.
 #
-# This image serves commands.run("python ..."). A template that serves runCode needs E2B's
-# interpreter server, so for one of those put from_template = "code-interpreter-v1" instead.
+# This image is enough for commands.run("python ..."). The SDK's runCode needs E2B's
+# interpreter server: for that, set from_template = "code-interpreter-v1" instead.
 resource "e2b_template" "interpreter" {
   name       = data.e2b_template.existing.name
   from_image = "python:3.12-slim"

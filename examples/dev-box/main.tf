@@ -35,7 +35,7 @@ resource "e2b_sandbox" "dev" {
   }
 
   lifecycle {
-    # A rebuild must not take the box, and the work in it, away. Move to a new build with -replace.
+    # Keep the sandbox and its files when the template is rebuilt. Use -replace to move to a new build.
     ignore_changes = [template]
   }
 }

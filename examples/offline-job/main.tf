@@ -4,7 +4,7 @@ variable "diameters_inches" {
   default     = [12.5, 18, 21.2]
 }
 
-# The build has the network; the job has none.
+# The build can reach the internet, but the job cannot.
 resource "e2b_template" "runner" {
   name       = "offline-job"
   from_image = "python:3.12-slim"
@@ -17,8 +17,8 @@ resource "e2b_template" "runner" {
   }
 }
 
-# setup_commands run when an apply creates the sandbox, never during a plan or a destroy, and
-# a failure fails the apply. Once E2B has killed the sandbox, the next apply runs the job anew.
+# setup_commands run when an apply creates the sandbox, never during a plan or a destroy.
+# A failed command fails the apply. Once E2B has killed the sandbox, the next apply runs the job again.
 resource "e2b_sandbox" "job" {
   template        = e2b_template.runner.reference
   timeout_seconds = 600

@@ -3,7 +3,7 @@ provider "google" {
   region  = var.region
 }
 
-# The URLs are no credentials, and Cloud Run needs them in state.
+# The URLs are not secret. They cannot be ephemeral, because the Cloud Run service keeps them in state.
 data "google_secret_manager_secret_version" "url" {
   for_each = toset(["e2b-api-url", "e2b-sandbox-url"])
   secret   = each.key

@@ -15,7 +15,7 @@ action "e2b_sandbox_exec" "smoke_test" {
   }
 }
 
-# Runs it for each new sandbox.
+# Runs the action for each new sandbox.
 resource "terraform_data" "smoke_test" {
   triggers_replace = e2b_sandbox.worker.id
 

@@ -8,7 +8,7 @@ ephemeral "e2b_sandbox" "scratch" {
   }
 }
 
-# For a provider block, a provisioner or a write-only argument.
+# Use these values in a provider block, a provisioner or a write-only argument.
 locals {
   scratch_url   = provider::e2b::sandbox_url(ephemeral.e2b_sandbox.scratch.id, 8000)
   scratch_token = ephemeral.e2b_sandbox.scratch.traffic_access_token

@@ -9,12 +9,12 @@ locals {
   )
 }
 
-# For an import block's id.
+# Use this as the id of an import block.
 output "template_id" {
   value = local.legacy.template_id
 }
 
-# For an e2b_template. cpu_count is null here, which gives the resource's default.
+# Use these as arguments of an e2b_template. cpu_count is null here, so its default applies.
 output "arguments" {
   value = {
     name       = local.legacy.name

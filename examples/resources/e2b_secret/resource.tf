@@ -10,7 +10,7 @@ resource "e2b_secret" "github" {
   metadata         = { owner = "platform" }
 }
 
-# E2B adds the header on the way out, so the agent never holds the token.
+# E2B adds the header after the request leaves the sandbox, so the agent never holds the token.
 resource "e2b_sandbox" "agent" {
   template = "base"
 

@@ -9,7 +9,7 @@ resource "e2b_snapshot" "prepared" {
   name       = "prepared"
 }
 
-# Best of three: each attempt starts from the same disk and memory.
+# Three attempts at one task, each starting from the same disk and memory.
 resource "e2b_sandbox" "attempt" {
   count    = 3
   template = e2b_snapshot.prepared.reference

@@ -4,7 +4,7 @@ resource "e2b_template" "analyst" {
   tags       = ["staging"]
 }
 
-# A pipeline that only promotes takes the template's name, and the build's ID
+# In a pipeline that only promotes builds, set template to a name, and take build_id
 # from a variable or from the e2b_template data source.
 resource "e2b_template_tag" "prod" {
   template = e2b_template.analyst.id

@@ -1,5 +1,5 @@
 locals {
-  # What gcsfuse talks to.
+  # The hosts that gcsfuse needs.
   allow_out = ["storage.googleapis.com", "oauth2.googleapis.com"]
 }
 
@@ -25,7 +25,7 @@ resource "e2b_template" "agent" {
   verify = ["gcsfuse --version"]
 }
 
-# The mount is made in the sandbox, not in the template, so that no key is built in.
+# The sandbox mounts the bucket after it starts, so that the key is not stored in the template.
 resource "e2b_sandbox" "agent" {
   template       = e2b_template.agent.reference
   env_wo         = { GCS_KEY_JSON = var.bucket_key_json }
