@@ -44,36 +44,49 @@ type named[T identified] struct {
 // Unless isOurs is sure of its answer, the caller must have just seen the name free.
 func createNamed[T identified](ctx context.Context, c *Client, object named[T]) (T, error) {
 	object.create.unrepeatable = true
-	var unclear, foundLater bool
-	made, err := createOnce(ctx, c,
-		func(ctx context.Context) (T, error) {
-			made, err := fetch[T](ctx, c, object.create)
-			if object.onAttempt != nil {
-				object.onAttempt(err)
-			}
-			return made, err
-		},
-		func(ctx context.Context) (T, bool, error) {
-			found, err := object.lookUp(ctx, object.name)
-			unclear, foundLater = true, err == nil
-			return found, foundLater, IgnoreNotFound(err)
-		})
+	create := namedCreate[T]{named: object, api: c}
+	made, err := createOnce(ctx, c, create.attempt, create.find)
+	lookedUp := create.found
 	if refusal, ok := errors.AsType[*Error](err); ok && refusal.isDuplicate() {
-		// After an unclear try, the holder may be that very try, finishing late.
 		holder, lookupErr := object.lookUp(ctx, object.name)
 		if lookupErr != nil {
 			return made, err
 		}
-		if !unclear {
+		if !create.lostReply {
 			return made, nameTaken(object.kind, object.name, holder, nil)
 		}
-		made, foundLater, err = holder, true, nil
+		// The attempt whose reply was lost may have finished late, and made this very object.
+		made, lookedUp, err = holder, true, nil
 	}
-	if foundLater && !object.isOurs(made) {
+	if lookedUp && !object.isOurs(made) {
 		var none T
 		return none, nameTaken(object.kind, object.name, made, nil)
 	}
 	return made, err
+}
+
+// namedCreate is a createNamed in progress.
+type namedCreate[T identified] struct {
+	named[T]
+	api *Client
+	// lostReply is true once an attempt has ended without telling whether it worked.
+	lostReply bool
+	// found is true if the look-up after such an attempt found an object of the name.
+	found bool
+}
+
+func (n *namedCreate[T]) attempt(ctx context.Context) (T, error) {
+	made, err := fetch[T](ctx, n.api, n.create)
+	if n.onAttempt != nil {
+		n.onAttempt(err)
+	}
+	return made, err
+}
+
+func (n *namedCreate[T]) find(ctx context.Context) (T, bool, error) {
+	holder, err := n.lookUp(ctx, n.name)
+	n.lostReply, n.found = true, err == nil
+	return holder, n.found, IgnoreNotFound(err)
 }
 
 // onlyMatch picks from a whole list the one item that goes by a name or an ID.

@@ -17,7 +17,8 @@ func createOnce[T any](ctx context.Context, c *Client,
 	create func(context.Context) (T, error),
 	find func(context.Context) (made T, found bool, err error),
 ) (made T, err error) {
-	for attempt := 0; ; attempt++ {
+	retries := c.NewRetries()
+	for {
 		if ctx.Err() != nil {
 			return made, errors.Join(ctx.Err(), err)
 		}
@@ -28,17 +29,17 @@ func createOnce[T any](ctx context.Context, c *Client,
 			return made, WithCancellation(ctx, err)
 		}
 
-		existing, found, findErr := LookFor(ctx, LooksAfter(err, attempt >= c.config.MaxRetries), find)
+		existing, found, findErr := LookFor(ctx, LooksAfter(err, !retries.Left()), find)
 		switch {
 		case found:
 			return existing, nil
 		case findErr != nil:
 			return made, fmt.Errorf("%w; %w, and looking for the result failed: %s", err, ErrOutcomeUnknown, findErr.Error())
-		case !IsTransient(err) || attempt >= c.config.MaxRetries:
+		case !IsTransient(err) || !retries.Left():
 			return made, WithCancellation(ctx, err)
 		}
 		// An interrupt during the wait is reported at the top of the loop.
-		_ = Sleep(ctx, DelayAfter(err, attempt))
+		_ = retries.Wait(ctx, err)
 	}
 }
 

@@ -21,11 +21,35 @@ const (
 	longestRetryAfter = 5 * time.Minute
 )
 
-type onceKey struct{}
+// Retries is the one policy for how often, and after how long, a failed call is repeated.
+// Send hands it to go-retryablehttp. A caller that must read before it repeats a write uses it directly.
+type Retries struct{ allowed, used int }
 
-// WithoutRetries is for a write that rests on a read, and must not be repeated without a new one.
+// NewRetries returns the retries that one operation may use.
+func (c *Client) NewRetries() *Retries { return &Retries{allowed: c.config.MaxRetries} }
+
+// Left reports whether another try is allowed.
+func (r *Retries) Left() bool { return r.used < r.allowed }
+
+// Wait uses up a retry and sleeps until it is due. It returns the context's error if that ends first.
+func (r *Retries) Wait(ctx context.Context, failure error) error {
+	return Sleep(ctx, r.use(ctx, failure))
+}
+
+// use counts a retry, and returns how long to wait before it.
+func (r *Retries) use(ctx context.Context, failure error) time.Duration {
+	wait := DelayAfter(failure, r.used)
+	r.used++
+	tflog.Debug(ctx, "Retrying a call to E2B", map[string]any{"cause": failure.Error(), "wait": wait.String()})
+	return wait
+}
+
+type withoutRetriesKey struct{}
+
+// WithoutRetries makes each call with the context a single try. It is for a write
+// that is based on a read, and that must not be repeated without reading again.
 func WithoutRetries(ctx context.Context) context.Context {
-	return context.WithValue(ctx, onceKey{}, true)
+	return context.WithValue(ctx, withoutRetriesKey{}, true)
 }
 
 // Request is a request to the API, the file store or a sandbox's agent, with the rules for sending it.
@@ -41,15 +65,15 @@ type Request struct {
 // It adds no credentials, follows no redirect, and gives up a try that stalls.
 func (c *Client) Send(req Request, read func(*http.Response) error) error {
 	var failure error
-	retries := c.config.MaxRetries
-	if req.Context().Value(onceKey{}) != nil {
-		retries = 0
+	retries := c.NewRetries()
+	if req.Context().Value(withoutRetriesKey{}) != nil {
+		retries.allowed = 0
 	}
 	guard := c.guardFor(req, retries)
 	defer c.rememberHungRead(req, guard)
 	retrier := retryablehttp.Client{
 		HTTPClient:   &http.Client{Transport: guard, CheckRedirect: refuseRedirect},
-		RetryMax:     retries,
+		RetryMax:     retries.allowed,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
 			if err != nil {
@@ -60,10 +84,8 @@ func (c *Client) Send(req Request, read func(*http.Response) error) error {
 			hasTime := guard.endTry(failure)
 			return failure != nil && hasTime && ctx.Err() == nil && req.Retryable(failure), nil
 		},
-		Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
-			wait := DelayAfter(failure, attempt)
-			tflog.Debug(req.Context(), "Retrying a call to E2B", map[string]any{"cause": failure.Error(), "wait": wait.String()})
-			return wait
+		Backoff: func(_, _ time.Duration, _ int, _ *http.Response) time.Duration {
+			return retries.use(req.Context(), failure)
 		},
 	}
 	if resp, _ := retrier.Do(req.Request); resp != nil {

@@ -20,10 +20,10 @@ const (
 
 	// readBudget is the time for all tries of a read, so that none holds up a plan for two minutes.
 	readBudget = 110 * time.Second
-	// earlyReadStallLimit applies to all but the last of those tries, which is left 70 s.
+	// earlyReadStallLimit cuts off a silent try early if another can follow. That leaves the last one 70 s.
 	earlyReadStallLimit = 20 * time.Second
-	// A plan may make the same read twice. One that has used up its budget gets
-	// only hungReadBudget for the next hungReadMemory.
+	// A plan may make the same read twice, and must not wait two minutes each time. So once a read has
+	// used up readBudget, reads of the same URL get only hungReadBudget until hungReadMemory has passed.
 	hungReadBudget = 3 * time.Second
 	hungReadMemory = 2 * time.Minute
 )
@@ -49,9 +49,8 @@ type stallGuard struct {
 	// longestTry, if set, also ends a try that keeps moving.
 	longestTry time.Duration
 	// budget is set for a read, and is the time that all its tries may take.
-	budget time.Duration
-	// retriesLeft is how many tries may follow the next one.
-	retriesLeft int
+	budget  time.Duration
+	retries *Retries
 
 	tryStarted time.Time
 	spent      time.Duration
@@ -59,8 +58,8 @@ type stallGuard struct {
 }
 
 // guardFor returns the guard for a request.
-func (c *Client) guardFor(req Request, retries int) *stallGuard {
-	guard := &stallGuard{transport: c.transport, limit: c.StallLimit(), retriesLeft: retries}
+func (c *Client) guardFor(req Request, retries *Retries) *stallGuard {
+	guard := &stallGuard{transport: c.transport, limit: c.StallLimit(), retries: retries}
 	switch {
 	case req.Method == http.MethodGet:
 		guard.budget = readBudget
@@ -75,7 +74,8 @@ func (c *Client) guardFor(req Request, retries int) *stallGuard {
 
 // rememberHungRead shortens the next tries of a read that has used up its budget.
 func (c *Client) rememberHungRead(req Request, guard *stallGuard) {
-	if key := req.URL.String(); guard.budget == readBudget && guard.spent >= readBudget {
+	if guard.budget == readBudget && guard.spent >= readBudget {
+		key := req.URL.String()
 		c.hungReads.Store(key, true)
 		time.AfterFunc(hungReadMemory, func() { c.hungReads.Delete(key) })
 	}
@@ -83,19 +83,19 @@ func (c *Client) rememberHungRead(req Request, guard *stallGuard) {
 
 // limits returns how long the next try may stay silent, and how long it may take, where zero is for ever.
 func (g *stallGuard) limits() (silence, total time.Duration) {
-	switch {
-	case g.budget == 0:
+	if g.budget == 0 {
 		return g.limit, g.longestTry
-	case g.stalls < maxStalls-1 && g.retriesLeft > 0:
-		return min(g.limit, earlyReadStallLimit), g.budget - g.spent
 	}
-	return g.limit, g.budget - g.spent
+	silence = g.limit
+	if g.stalls < maxStalls-1 && g.retries.Left() {
+		silence = min(silence, earlyReadStallLimit)
+	}
+	return silence, g.budget - g.spent
 }
 
 // endTry records how a try ended, and reports whether there is time for another.
 func (g *stallGuard) endTry(failure error) bool {
 	g.spent += time.Since(g.tryStarted)
-	g.retriesLeft--
 	if errors.Is(failure, ErrStalled) {
 		g.stalls++
 		// What cut this connection off has probably cut off the idle ones too.

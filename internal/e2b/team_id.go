@@ -95,7 +95,7 @@ func CompareTeamIDs(a, b string) (same, certain bool) {
 func (c *Client) askAboutTeam(ctx context.Context, id string) (string, error) {
 	c.teams.mu.Lock()
 	defer c.teams.mu.Unlock()
-	_, withoutRetries := ctx.Value(onceKey{}).(bool)
+	_, withoutRetries := ctx.Value(withoutRetriesKey{}).(bool)
 	answer, asked := c.teams.byID[id]
 	if asked && (!answer.provisional || withoutRetries) {
 		return answer.ownID, answer.err

@@ -28,7 +28,7 @@ func (*e2bProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *pr
 		Attributes: map[string]schema.Attribute{
 			"api_key": schema.StringAttribute{
 				Optional: true, Sensitive: true,
-				MarkdownDescription: "The team's API key. Default: `E2B_API_KEY`, then, for E2B's cloud alone, the key in the E2B CLI's `~/.e2b/config.json`.",
+				MarkdownDescription: "The team's API key. Default: `E2B_API_KEY`. If that is unset and the server is E2B's cloud, the key that the E2B CLI saved in `~/.e2b/config.json` is used.",
 			},
 			"api_url": schema.StringAttribute{
 				Optional:            true,
@@ -42,31 +42,33 @@ func (*e2bProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *pr
 				Optional: true,
 				MarkdownDescription: "Base URL of the sandbox proxy, through which commands run and files are written. " +
 					"E2B's own proxy needs its host to be an IP address, `localhost`, or a name that starts with `sandbox.`. " +
-					"Default: `E2B_SANDBOX_URL`, then a URL under the domain, or the API's URL if that implies no domain.",
+					"Default: `E2B_SANDBOX_URL`, then a URL under `domain`. If no domain is set or can be derived from `api_url`, the API's URL is used.",
 			},
 			"team_id": schema.StringAttribute{
 				Optional: true,
 				MarkdownDescription: "ID of the team to act in, as a UUID or a `prj_` ID. The provider refuses an API key of another team. " +
-					"With `admin_token` it is required, and picks the team of `e2b_api_key`; another team's API key is then refused only by `e2b_team_settings`. " +
+					"It is required with `admin_token`, where it picks the team that `e2b_api_key` creates keys for. " +
+					"In that case only `e2b_team_settings` refuses an API key of another team. " +
 					"Default: `E2B_PROJECT_ID`, then `E2B_TEAM_ID`.",
 			},
 			"admin_token": schema.StringAttribute{
 				Optional: true, Sensitive: true,
-				MarkdownDescription: "A self-hosting operator's token, for API keys and team limits. Without `api_key` it is used for every call. " +
+				MarkdownDescription: "The admin token of a self-hosted server, which is needed to manage API keys and to read team limits. Without `api_key` it is used for every call. " +
 					"Default: `E2B_ADMIN_TOKEN`.",
 			},
 			"ca_cert_pem": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "PEM certificates to trust beside the system's, for the API, uploads and sandboxes. Default: none.",
+				MarkdownDescription: "PEM certificates to trust in addition to the system's, for the API, uploads and sandboxes.",
 			},
 			"headers": schema.MapAttribute{
 				Optional: true, Sensitive: true, ElementType: types.StringType,
-				MarkdownDescription: "Extra headers for a gateway before the API. They go to the API alone. Default: none.",
+				MarkdownDescription: "Extra headers for a gateway in front of the API. They are sent only to the API.",
 			},
 			"max_retries": schema.Int64Attribute{
-				Optional:            true,
-				Validators:          []validator.Int64{int64validator.Between(0, 1000)},
-				MarkdownDescription: "How often a call that fails for a passing reason is repeated. Default: 12, which rides out about a minute. A call whose connection stalls is tried three times at most.",
+				Optional:   true,
+				Validators: []validator.Int64{int64validator.Between(0, 1000)},
+				MarkdownDescription: "How many times a call is retried after a temporary failure. Default: 12, which covers an outage of about a minute. " +
+					"A call whose connection stalls is tried three times at most.",
 			},
 		},
 	}

@@ -1,11 +1,10 @@
-package provider
+package credentials
 
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
-
-	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
 // No client is made here, so the cloud's URL is only ever compared.
@@ -40,9 +39,6 @@ func TestWhereSettingsComeFrom(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, variable := range []string{"API_KEY", "API_URL", "DOMAIN", "SANDBOX_URL", "PROJECT_ID", "TEAM_ID", "ADMIN_TOKEN"} {
-				t.Setenv("E2B_"+variable, c.env["E2B_"+variable])
-			}
 			home := t.TempDir()
 			t.Setenv("HOME", home)
 			t.Setenv("USERPROFILE", home)
@@ -53,12 +49,52 @@ func TestWhereSettingsComeFrom(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			config, diags := providerModel{Domain: types.StringValue(c.blockDomain), APIURL: types.StringValue(c.blockURL)}.clientConfig()
+			config, problems := Resolve(Settings{Domain: c.blockDomain, APIURL: c.blockURL}, environment(c.env))
 			if got := (resolved{config.API(), config.Envd("s", ""), config.APIKey, config.TeamID}); got != c.want {
 				t.Errorf("got %+v, want %+v", got, c.want)
 			}
-			if diags.HasError() != (c.want.key == "") {
-				t.Errorf("diagnostics: %v", diags)
+			if (len(problems) > 0) != (c.want.key == "") {
+				t.Errorf("problems: %v", problems)
+			}
+		})
+	}
+}
+
+func environment(variables map[string]string) func(string) string {
+	return func(name string) string { return variables[name] }
+}
+
+func TestProblemsNameTheirSourceAndShowNoSecret(t *testing.T) {
+	const local = "http://127.0.0.1:1"
+	for name, c := range map[string]struct {
+		given           Settings
+		env             map[string]string
+		setting, detail string
+		warning         bool
+	}{
+		"a password in the URL": {given: Settings{APIURL: "http://me:hunter2@127.0.0.1"}, setting: "api_url", detail: "api_url must not hold"},
+		"a line break in a variable": {
+			given: Settings{APIURL: local}, env: map[string]string{"E2B_API_KEY": "hunter2\nx"},
+			setting: "api_key", detail: "The environment variable E2B_API_KEY holds a line break",
+		},
+		"a bad header name": {
+			given: Settings{APIURL: local, Headers: map[string]string{"a b": "hunter2"}}, setting: "headers", detail: `"a b" is not a header name`,
+		},
+		"no key":                        {given: Settings{APIURL: local}, setting: "api_key", detail: "E2B's own cloud only"},
+		"an admin token without a team": {given: Settings{APIURL: local, AdminToken: "hunter2"}, setting: "api_key", detail: "set team_id too"},
+		"a key in the environment beside an admin token": {
+			given: Settings{APIURL: local, AdminToken: "a", TeamID: "t"}, env: map[string]string{"E2B_API_KEY": "hunter2"},
+			setting: "team_id", detail: "may not be team_id", warning: true,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, problems := Resolve(c.given, environment(c.env))
+			if len(problems) != 1 {
+				t.Fatalf("got %+v, want one problem", problems)
+			}
+			got := problems[0]
+			if got.Setting != c.setting || got.Warning != c.warning || !strings.Contains(got.Detail, c.detail) || strings.Contains(got.Detail, "hunter2") {
+				t.Errorf("got %+v", got)
 			}
 		})
 	}
