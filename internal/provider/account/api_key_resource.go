@@ -40,6 +40,10 @@ func NewAPIKeyResource() resource.Resource {
 	return &apiKeyResource{core.NewResourceBase("e2b_api_key")}
 }
 
+func (*apiKeyResource) TeamRules() core.TeamRules {
+	return core.TeamRules{AdminTeamAttribute: "team_id"}
+}
+
 func (*apiKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "An API key of the provider's team, for operators of a self-hosted E2B: it needs `admin_token` and `team_id`. " +

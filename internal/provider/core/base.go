@@ -36,7 +36,7 @@ func (b *Base) connect(providerData any) { b.Connection, _ = providerData.(Conne
 // InExpectedTeam is connected for what has no state, and so no guardedResource to check its team.
 func (b *Base) InExpectedTeam(ctx context.Context, diags *diag.Diagnostics) bool {
 	if b.Connected(diags) {
-		reportTeam(b.team.checkRun(ctx), diags)
+		reportTeamError(b.team.checkRun(ctx), diags)
 	}
 	return !diags.HasError()
 }

@@ -17,10 +17,11 @@ type Resource interface {
 	resource.ResourceWithConfigure
 	resource.ResourceWithIdentity
 	resource.ResourceWithImportState
-	shared() *Base
+	TeamRules() TeamRules
+	base() *Base
 }
 
-func (r *ResourceBase) shared() *Base { return &r.Base }
+func (r *ResourceBase) base() *Base { return &r.Base }
 
 func NewResourceBase(typeName string) ResourceBase { return ResourceBase{Base{TypeName: typeName}} }
 

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,24 +12,24 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// RecordedTeam is absent from state that version 0.1.0 wrote.
+// RecordedTeam holds the team of a resource. State that version 0.1.0 wrote has no such record.
 const RecordedTeam PrivateKey[TeamRecord] = "team"
 
-// TeamRecord says which team a resource is in, and under which settings that was last checked.
+// TeamRecord says which team a resource belongs to, and with which provider settings that was last checked.
 type TeamRecord struct {
-	// TeamID is empty if E2B did not tell it.
+	// TeamID is empty if E2B did not name the team.
 	TeamID string `json:"id,omitempty"`
-	// ServerCannotTell means that asking again with the same key is no use.
+	// ServerCannotTell means that the server never names the team, so there is no point in asking again.
 	ServerCannotTell bool   `json:"server_cannot_tell,omitempty"`
 	KeyFingerprint   string `json:"key_fingerprint,omitempty"`
 	ConfiguredTeamID string `json:"configured_id,omitempty"`
 }
 
-// wrongTeamError means that the credentials are of another team than state or team_id names.
+// wrongTeamError means that the credentials belong to a different team from the one that state or team_id names.
 type wrongTeamError struct{ error }
 
-// unprovenTeamError means that the credentials may or may not be of a resource's team.
-// Finding the resource with them proves that they are. Nothing else may be done with it.
+// unprovenTeamError means that nothing shows whether the credentials belong to a resource's team. They may be
+// used only to read the resource, since finding it proves that they do.
 type unprovenTeamError struct{ error }
 
 func isUnproven(err error) bool {
@@ -38,23 +37,22 @@ func isUnproven(err error) bool {
 	return unproven
 }
 
-// isWrongTeam tells a verdict on the team from a failure to reach one.
 func isWrongTeam(err error) bool {
 	_, wrong := errors.AsType[wrongTeamError](err)
-	return wrong || isUnproven(err)
+	return wrong
 }
 
-// teamGuard keeps the provider in the team that state and team_id name.
-// E2B answers 404 for most of another team's objects, so a wrong key would pass for their deletion.
+// teamGuard keeps the provider in the team that state and team_id name. E2B answers 404 for most of another
+// team's objects, so with a wrong key they would all look deleted.
 type teamGuard struct {
 	api *e2b.Client
-	// wrongTeam is set once any resource has proved to be of another team than the credentials.
-	wrongTeam atomic.Pointer[wrongTeamError]
-	// These say what refreshes of state without a record have found. See readUnrecorded.
-	unrecordedIsFound, unrecordedIsMissing, unrecordedWouldRepair atomic.Bool
+	// wrongTeam is set once any resource has proved to belong to another team than the credentials.
+	wrongTeam  atomic.Pointer[wrongTeamError]
+	unrecorded unrecordedEvidence
 }
 
-// checkRun is the check for what has no state: a new resource, a data source, a list, an action or an ephemeral resource.
+// checkRun checks the credentials for anything that has no state: a new resource, a data source, a list, an
+// action or an ephemeral resource.
 func (g *teamGuard) checkRun(ctx context.Context) error {
 	if err := g.wrongTeam.Load(); err != nil {
 		return *err
@@ -65,7 +63,7 @@ func (g *teamGuard) checkRun(ctx context.Context) error {
 	return g.checkConfiguredTeam(ctx)
 }
 
-// checkConfiguredTeam compares team_id with the key's team, as far as the server tells that.
+// checkConfiguredTeam compares team_id with the key's team. It passes if the server does not name the team.
 func (g *teamGuard) checkConfiguredTeam(ctx context.Context) error {
 	configured := g.api.TeamID()
 	if configured == "" {
@@ -87,16 +85,19 @@ func (g *teamGuard) checkConfiguredTeam(ctx context.Context) error {
 	return wrongTeamError{mismatch}
 }
 
-// checkResource returns the record that the resource should have from here on, also beside an unprovenTeamError.
+// checkResource checks the credentials against a resource's record, and returns the record to store. That record
+// is also valid beside an unprovenTeamError, for a caller that goes on to prove the team.
 func (g *teamGuard) checkResource(ctx context.Context, typeName string, recorded TeamRecord) (TeamRecord, error) {
 	sameKey := recorded.KeyFingerprint != "" && recorded.KeyFingerprint == g.api.KeyFingerprint()
-	if sameKey && recorded.ConfiguredTeamID == g.api.TeamID() && (recorded.TeamID != "" || recorded.ServerCannotTell) {
+	complete := recorded.TeamID != "" || recorded.ServerCannotTell
+	if sameKey && complete && recorded.ConfiguredTeamID == g.api.TeamID() {
 		return recorded, nil
 	}
 	err := g.checkConfiguredTeam(ctx)
 	if err != nil && !isUnproven(err) {
 		return recorded, err
 	}
+	// A record outweighs any doubt that team_id has raised.
 	switch {
 	case sameKey:
 		err = nil
@@ -104,16 +105,18 @@ func (g *teamGuard) checkResource(ctx context.Context, typeName string, recorded
 		err = g.checkRecordedTeam(ctx, typeName, recorded.TeamID)
 	}
 	current := g.currentRecord(ctx)
-	current.TeamID = cmp.Or(recorded.TeamID, current.TeamID)
+	if recorded.TeamID != "" {
+		current.TeamID = recorded.TeamID
+	}
 	return current, err
 }
 
+// checkRecordedTeam checks that credentials which have changed still belong to the recorded team.
 func (g *teamGuard) checkRecordedTeam(ctx context.Context, typeName, teamID string) error {
-	var isOwn bool
-	err := e2b.ErrTeamUnknown
-	if teamID != "" {
-		isOwn, err = g.api.IsOwnTeam(ctx, teamID)
+	if teamID == "" {
+		return unprovenTeam(typeName, e2b.ErrTeamUnknown)
 	}
+	isOwn, err := g.api.IsOwnTeam(ctx, teamID)
 	switch {
 	case isOwn:
 		return nil
@@ -125,7 +128,7 @@ func (g *teamGuard) checkRecordedTeam(ctx context.Context, typeName, teamID stri
 	return fmt.Errorf("checking that the changed credentials belong to team %s: %w", teamID, err)
 }
 
-// refuse words a proven mismatch, and stops whatever else the run would begin.
+// refuse returns the error for a proven mismatch, and makes checkRun fail for the rest of the run.
 func (g *teamGuard) refuse(typeName, owner, current string) error {
 	explanation := fmt.Sprintf("belongs to %s, but the provider's credentials are for %s. Nothing was changed.\n\n"+
 		"Use credentials of %[1]s: api_key (E2B_API_KEY), or admin_token with team_id. "+
@@ -142,9 +145,9 @@ func unprovenTeam(typeName string, cause error) error {
 		"Cause: %w", typeName, cause)}
 }
 
-// currentRecord does not fail: what E2B does not tell this time, a later refresh fills in.
+// currentRecord describes the credentials in use. If the lookup fails, TeamID stays empty until a later refresh.
 func (g *teamGuard) currentRecord(ctx context.Context) TeamRecord {
-	ctx, cancel := briefly(ctx)
+	ctx, cancel := withBriefTimeout(ctx)
 	defer cancel()
 	id, err := g.api.OwnTeamID(ctx)
 	return TeamRecord{
@@ -160,15 +163,15 @@ func (g *teamGuard) describeOwnTeam(ctx context.Context) string {
 	return "a team that E2B does not name"
 }
 
-// briefly is for a lookup that the run can do without.
-func briefly(ctx context.Context) (context.Context, context.CancelFunc) {
+// withBriefTimeout limits a lookup that the run can do without to one short attempt.
+func withBriefTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(e2b.WithoutRetries(ctx), 15*time.Second)
 }
 
-// reportTeam adds the diagnostic for a failed check of the team. It passes over nil.
-func reportTeam(err error, diags *diag.Diagnostics) {
+// reportTeamError adds the diagnostic for a failed team check. It does nothing if err is nil.
+func reportTeamError(err error, diags *diag.Diagnostics) {
 	switch {
-	case isWrongTeam(err) && !isUnproven(err):
+	case isWrongTeam(err):
 		diags.Append(ErrorDiagnostic("The credentials are for another team", err))
 	case err != nil:
 		diags.Append(ErrorDiagnostic("Cannot confirm the team of the credentials", err))

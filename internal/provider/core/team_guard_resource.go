@@ -22,37 +22,41 @@ var (
 // warning to give. Terraform calls no Delete for what a refresh removes, and a destroy hides the refresh's warnings.
 const awaitsDelete PrivateKey[bool] = "awaits_delete"
 
-// GuardedResource checks the team before each operation of the resource that it wraps.
-// The framework sees only those optional interfaces of a resource that are passed on here.
+// GuardedResource checks the team of the credentials before each operation of the resource that it wraps. The
+// framework sees an optional interface of that resource only if GuardedResource implements it too.
 type GuardedResource struct {
 	Resource
 	*Base
+	rules TeamRules
 }
 
+// WithTeamGuard wraps the resources that a factory makes. The provider applies it to every resource.
 func WithTeamGuard(factory func() resource.Resource) func() resource.Resource {
 	return func() resource.Resource {
 		inner, ok := factory().(Resource)
 		if !ok {
-			panic(fmt.Sprintf("%T is not built on resourceBase", factory()))
+			panic(fmt.Sprintf("%T does not embed core.ResourceBase", factory()))
 		}
-		return GuardedResource{inner, inner.shared()}
+		return GuardedResource{inner, inner.base(), inner.TeamRules()}
 	}
 }
 
+// ValidateConfig calls the resource's own, if it has one.
 func (g GuardedResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	if inner, ok := g.Resource.(resource.ResourceWithValidateConfig); ok {
 		inner.ValidateConfig(ctx, req, resp)
 	}
 }
 
-// ModifyPlan checks too, since a plan may skip the refresh, and one error stops the whole apply before it begins.
+// ModifyPlan checks the team and then calls the resource's own, if it has one. The check is needed here because
+// a plan may skip the refresh, and an error at plan stops the whole apply before it begins.
 func (g GuardedResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if req.State.Raw.IsNull() {
-		briefCtx, cancel := briefly(ctx)
+		briefCtx, cancel := withBriefTimeout(ctx)
 		defer cancel()
-		// An outage is left for the apply to meet.
-		if err := g.checkNew(briefCtx); isWrongTeam(err) {
-			reportTeam(err, &resp.Diagnostics)
+		// An outage does not fail the plan, since the apply checks again.
+		if err := g.checkNew(briefCtx); isWrongTeam(err) || isUnproven(err) {
+			reportTeamError(err, &resp.Diagnostics)
 			return
 		}
 	} else if !g.mayChange(ctx, req.State, resp.Private, &resp.Diagnostics) {
@@ -61,30 +65,35 @@ func (g GuardedResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if inner, ok := g.Resource.(resource.ResourceWithModifyPlan); ok {
 		inner.ModifyPlan(ctx, req, resp)
 	}
+	// Replacing an object that is gone is what makes Terraform call its Delete.
 	if awaitsDelete.Get(ctx, req.Private) && !req.State.Raw.IsNull() && !req.Plan.Raw.IsNull() {
 		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("id"), types.StringUnknown())...)
 		resp.RequiresReplace.Append(path.Root("id"))
 	}
 }
 
+// Create checks and records the team, then creates the resource.
 func (g GuardedResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	if g.mayAdd(ctx, resp.Private, &resp.Diagnostics) {
 		g.Resource.Create(ctx, req, resp)
 	}
 }
 
+// ImportState checks and records the team, then imports the resource.
 func (g GuardedResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	if g.mayAdd(ctx, resp.Private, &resp.Diagnostics) {
 		g.Resource.ImportState(ctx, req, resp)
 	}
 }
 
+// Update checks the team, then updates the resource.
 func (g GuardedResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	if g.mayChange(ctx, req.State, resp.Private, &resp.Diagnostics) {
 		g.Resource.Update(ctx, req, resp)
 	}
 }
 
+// Delete checks the team, then deletes the resource.
 func (g GuardedResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	if g.mayChange(ctx, req.State, resp.Private, &resp.Diagnostics) {
 		g.warnIfForgotten(ctx, req, resp)
@@ -92,47 +101,51 @@ func (g GuardedResource) Delete(ctx context.Context, req resource.DeleteRequest,
 	}
 }
 
-// Read accepts credentials of an unproven team if they find the object.
+// Read checks the team, then reads the resource. Finding the object proves a team that was in doubt.
 func (g GuardedResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	recorded := RecordedTeam.Get(ctx, req.Private)
-	record, err := g.checkExisting(ctx, req.State, recorded)
-	if err != nil && (!isUnproven(err) || g.actsOnWholeTeam()) {
-		reportTeam(err, diags)
+	record, teamErr := g.checkExisting(ctx, req.State, recorded)
+	readCanProveTeam := isUnproven(teamErr) && g.rules.Policy == nil
+	if teamErr != nil && !readCanProveTeam {
+		reportTeamError(teamErr, diags)
 		return
 	}
-	g.Resource.Read(ctx, req, resp)
 
-	gone := resp.State.Raw.IsNull()
-	keep := gone && hasSpare(ctx, resp.Private)
-	switch {
-	case diags.HasError():
+	g.Resource.Read(ctx, req, resp)
+	if diags.HasError() {
 		if recorded.TeamID == "" {
-			reportTeam(g.checkTemplateOwner(ctx, req.State), diags)
+			reportTeamError(g.checkTemplateOwner(ctx, req.State), diags)
 		}
 		return
-	case gone && err != nil:
-		reportTeam(err, diags)
+	}
+	gone := resp.State.Raw.IsNull()
+	if gone && teamErr != nil {
+		reportTeamError(teamErr, diags)
 		return
-	case g.isUnrecorded(recorded):
-		keep = gone && g.cannotHaveExpired(ctx, req.State)
+	}
+
+	var keepForDelete bool
+	if g.isUnrecorded(recorded) {
+		keepForDelete = gone && g.absenceSuggestsWrongKey(ctx, req.State)
 		g.readUnrecorded(ctx, req.State, record, resp)
-	default:
+	} else {
+		keepForDelete = gone && hasSpare(ctx, resp.Private)
 		diags.Append(RecordedTeam.Set(ctx, resp.Private, record)...)
 	}
-	if keep {
+	if keepForDelete {
 		resp.State = req.State
 	}
-	diags.Append(awaitsDelete.Set(ctx, resp.Private, keep)...)
+	diags.Append(awaitsDelete.Set(ctx, resp.Private, keepForDelete)...)
 }
 
 // mayAdd checks the team of a resource that is about to enter state, and records it.
 func (g GuardedResource) mayAdd(ctx context.Context, private PrivateState, diags *diag.Diagnostics) bool {
-	reportTeam(g.checkNew(ctx), diags)
-	if diags.HasError() || g.API == nil || g.isManagedByAdmin() {
-		return !diags.HasError()
+	reportTeamError(g.checkNew(ctx), diags)
+	if !diags.HasError() && g.API != nil && !g.isManagedByAdmin() {
+		diags.Append(RecordedTeam.Set(ctx, private, g.team.currentRecord(ctx))...)
 	}
-	return !AppendFailed(diags, RecordedTeam.Set(ctx, private, g.team.currentRecord(ctx)))
+	return !diags.HasError()
 }
 
 // mayChange checks the team of a resource that is in state, and brings its record up to date.
@@ -142,23 +155,29 @@ func (g GuardedResource) mayChange(ctx context.Context, state tfsdk.State, priva
 	if recorded.TeamID == "" && record != recorded && err == nil {
 		err = g.checkTemplateOwner(ctx, state)
 	}
-	reportTeam(err, diags)
-	if g.isUnrecorded(recorded) {
-		return err == nil // Only a refresh can prove the team.
+	if err != nil {
+		reportTeamError(err, diags)
+		return false
 	}
-	return err == nil && !AppendFailed(diags, RecordedTeam.Set(ctx, private, record))
+	if g.isUnrecorded(recorded) {
+		return true // There is nothing to record, since only a refresh can prove the team.
+	}
+	return !AppendFailed(diags, RecordedTeam.Set(ctx, private, record))
 }
 
+// checkNew checks the credentials for a resource that is not in state yet.
 func (g GuardedResource) checkNew(ctx context.Context) error {
 	if g.API == nil {
 		return nil
 	}
-	if err := g.team.checkRun(ctx); err != nil || !g.actsOnWholeTeam() {
+	if err := g.team.checkRun(ctx); err != nil || g.rules.Policy == nil {
 		return err
 	}
+	// checkRun lets an operator's team_id differ from the key's team, but a policy would then act on the wrong one.
 	return g.team.checkConfiguredTeam(ctx)
 }
 
+// checkExisting checks the credentials for a resource in state, and returns the record to store.
 func (g GuardedResource) checkExisting(ctx context.Context, state tfsdk.State, recorded TeamRecord) (TeamRecord, error) {
 	switch {
 	case g.API == nil:
@@ -169,15 +188,13 @@ func (g GuardedResource) checkExisting(ctx context.Context, state tfsdk.State, r
 	return g.team.checkResource(ctx, g.TypeName, recorded)
 }
 
-// actsOnWholeTeam is true of the resource that changes objects which are not its own. Reading it works in any team.
-func (g GuardedResource) actsOnWholeTeam() bool { return g.TypeName == "e2b_team_settings" }
+func (g GuardedResource) isManagedByAdmin() bool { return g.rules.AdminTeamAttribute != "" }
 
-// isManagedByAdmin is true of the resource whose calls go to team_id, whichever team the API key is of.
-func (g GuardedResource) isManagedByAdmin() bool { return g.TypeName == "e2b_api_key" }
-
+// checkAdminTeam checks that team_id still names the team of an object that the admin token manages.
 func (g GuardedResource) checkAdminTeam(ctx context.Context, state tfsdk.State) error {
-	owner := stringInState(ctx, state, "team_id")
-	switch same, certain := e2b.CompareTeamIDs(owner, g.API.TeamID()); {
+	owner := StringInState(ctx, state, g.rules.AdminTeamAttribute)
+	same, certain := e2b.CompareTeamIDs(owner, g.API.TeamID())
+	switch {
 	case same || owner == "" || !g.API.HasAdminToken():
 		return nil
 	case certain:
