@@ -1,4 +1,4 @@
-// Package cli tells what the Terraform or OpenTofu process that started the provider was asked to do.
+// Package cli finds out which command the Terraform or OpenTofu process that started the provider is running.
 package cli
 
 import (

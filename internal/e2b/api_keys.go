@@ -13,7 +13,7 @@ import (
 type APIKey struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	// Key is in the reply to the create, and never again.
+	// Key is only set in the reply to the create.
 	Key  string `json:"key"`
 	Mask struct {
 		Prefix string `json:"prefix"`
@@ -45,15 +45,15 @@ func (c *Client) FindAPIKey(ctx context.Context, idOrName string) (APIKey, error
 	return onlyMatch("API key", idOrName, keys, func(k APIKey) string { return k.Name })
 }
 
-// CreatedAPIKey is a new key, with what is left of the attempts that got no answer.
+// CreatedAPIKey is a new key, with the record of any attempts that may have made a spare one.
 type CreatedAPIKey struct {
 	APIKey
 	Spares Spares
 }
 
-// CreateAPIKey makes one key. Names may repeat, so it makes the key under a unique
-// one, by which it can delete a key whose reply was lost, and then renames it.
-// With an error, a Key that is not empty exists all the same, perhaps under that name.
+// CreateAPIKey makes exactly one key. Key names need not be unique, so it creates the key under a unique
+// temporary name, by which it can find and delete a key whose reply was lost, and then renames it.
+// If it returns both an error and a Key, that key exists, and may still have the temporary name.
 func (c *Client) CreateAPIKey(ctx context.Context, name string) (CreatedAPIKey, error) {
 	spares, marker := Spares{Kind: SpareAPIKey}, CreateIDKey+"="+uuid.NewString()
 	key, err := c.createMarkedKey(ctx, marker, &spares)
@@ -87,7 +87,8 @@ func (c *Client) createMarkedKey(ctx context.Context, marker string, spares *Spa
 		if err != nil || key.Key != "" {
 			return key, err
 		}
-		if *spares = c.RemoveSpares(ctx, *spares); spares.Err != nil {
+		*spares = c.RemoveSpares(ctx, *spares)
+		if spares.Err != nil {
 			return APIKey{}, errors.New("the reply with the new key was lost, and E2B shows a key only once. Apply again")
 		}
 	}

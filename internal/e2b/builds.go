@@ -110,14 +110,14 @@ type LogEntry struct {
 	Step    string `json:"step"`
 }
 
-// RequestBuild silently takes over a template of the same name. Repeating it
-// is safe: the new build supersedes a waiting one that shares a tag.
+// RequestBuild registers a new build. If the team has a template of that name, E2B adds the build to it
+// without warning. A retry is safe: the new build supersedes a waiting one that shares a tag.
 func (c *Client) RequestBuild(ctx context.Context, request BuildRequest) (BuildRef, error) {
 	return fetch[BuildRef](ctx, c, call{method: http.MethodPost, path: "/v3/templates", body: request})
 }
 
-// StartBuild starts a waiting build. One that no longer waits, as after a lost
-// reply, is no error: its status tells what became of it.
+// StartBuild starts a waiting build. If the build is not waiting, as after a lost reply,
+// that is no error: the build's status shows what became of it.
 func (c *Client) StartBuild(ctx context.Context, ref BuildRef, start BuildStart) error {
 	if start.Steps == nil {
 		start.Steps = []BuildStep{}

@@ -1,6 +1,6 @@
-// Package e2b is a client for the routes of E2B's API that the provider uses.
-// It speaks to both the cloud and the older self-hosted generation, and finds
-// out which one it has by itself.
+// Package e2b is a client for the routes of E2B's API that the provider uses. It works with
+// E2B's cloud and with the older API of self-hosted servers, and detects which one it is talking to.
+// It retries temporary failures, and returns errors that callers test with errors.Is.
 package e2b
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/hashicorp/go-cleanhttp"
 )
 
-// DefaultMaxRetries rides out an outage of about a minute.
+// DefaultMaxRetries covers an outage of about a minute.
 const DefaultMaxRetries = 12
 
 // ErrBadCACert means that Config.CACertPEM holds no certificate.
@@ -29,12 +29,12 @@ type Config struct {
 	AdminToken string
 	TeamID     string
 
-	// Headers go to the API alone, like the credentials.
+	// Headers are sent only to the API, as the credentials are.
 	Headers    map[string]string
 	CACertPEM  string
 	MaxRetries int
 	UserAgent  string
-	// StallLimit is for tests, which cannot wait for the default.
+	// StallLimit replaces the default stall limit, which tests cannot wait for.
 	StallLimit time.Duration
 	// Transport replaces the network, for tests that run the simulator in the same process.
 	Transport http.RoundTripper
@@ -45,9 +45,9 @@ type Client struct {
 	config    Config
 	transport http.RoundTripper
 
-	// lacksV2Sandboxes is learnt from the first v2 call that the server does not know.
+	// lacksV2Sandboxes is set when the server turns out not to know the v2 sandbox routes.
 	lacksV2Sandboxes atomic.Bool
-	// hungReads has the URL of each read that lately used up its time.
+	// hungReads holds the URL of each read that recently used up its time budget.
 	hungReads sync.Map
 	// locks has a mutex for each object given to Lock.
 	locks sync.Map
@@ -55,7 +55,7 @@ type Client struct {
 	clock atomic.Pointer[clockReading]
 }
 
-// New makes no call.
+// New returns a client. It makes no network call.
 func New(config Config) (*Client, error) {
 	if config.Transport != nil {
 		return &Client{config: config, transport: config.Transport}, nil
@@ -92,16 +92,16 @@ func (c *Client) TeamID() string { return c.config.TeamID }
 // HasAdminToken reports whether the operator's routes can be called.
 func (c *Client) HasAdminToken() bool { return c.config.AdminToken != "" && c.config.TeamID != "" }
 
-// Lock waits until nothing else of this run works on the object.
-// E2B has no conditional write, so a read and the write that rests on it must not be parted.
-func (c *Client) Lock(object string) (done func()) {
+// Lock waits until nothing else in this process holds the lock for the object. E2B has no
+// conditional writes, so a caller holds it from a read until the write that depends on that read.
+func (c *Client) Lock(object string) (unlock func()) {
 	stored, _ := c.locks.LoadOrStore(object, new(sync.Mutex))
-	turn, _ := stored.(*sync.Mutex)
-	turn.Lock()
-	return turn.Unlock
+	mutex, _ := stored.(*sync.Mutex)
+	mutex.Lock()
+	return mutex.Unlock
 }
 
-// Go would forward X-API-Key to whichever host a redirect names.
+// refuseRedirect keeps Go from forwarding X-API-Key to whichever host a redirect names.
 func refuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 func (c *Client) authorize(header http.Header, asAdmin bool) {

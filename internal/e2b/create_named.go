@@ -34,14 +34,14 @@ type named[T identified] struct {
 	create     call
 	// lookUp gives ErrNotFound while the name is free.
 	lookUp func(ctx context.Context, name string) (T, error)
-	// isOurs tells the result of a create whose reply was lost from someone else's object.
+	// isOurs reports whether an object that was found after a lost reply is the one that this create made.
 	isOurs func(T) bool
 	// onAttempt, if set, is told the outcome of each request to create it.
 	onAttempt func(error)
 }
 
-// createNamed is createOnce that gives an ExistsError if someone else takes the name first.
-// Unless isOurs is sure of its answer, the caller must have just seen the name free.
+// createNamed is createOnce for an object with a unique name. It returns an ExistsError if someone else takes
+// the name first. Unless isOurs can always tell whose the object is, the caller must check first that the name is free.
 func createNamed[T identified](ctx context.Context, c *Client, object named[T]) (T, error) {
 	object.create.unrepeatable = true
 	create := namedCreate[T]{named: object, api: c}
@@ -89,7 +89,7 @@ func (n *namedCreate[T]) find(ctx context.Context) (T, bool, error) {
 	return holder, n.found, IgnoreNotFound(err)
 }
 
-// onlyMatch picks from a whole list the one item that goes by a name or an ID.
+// onlyMatch returns the item with the wanted ID, or else the only item with the wanted name.
 func onlyMatch[T identified](kind, wanted string, list []T, nameOf func(T) string) (match T, err error) {
 	var ids []string
 	for _, item := range list {

@@ -43,7 +43,8 @@ func createOnce[T any](ctx context.Context, c *Client,
 	}
 }
 
-// LooksAfter gives a server that never answered time to finish, and its lists to catch up.
+// LooksAfter returns how many times to look for the result of a call that failed with err.
+// A server that never answered needs time to finish, and its lists need time to catch up.
 func LooksAfter(err error, isLastAttempt bool) int {
 	switch {
 	case !MayBeInFlight(err):

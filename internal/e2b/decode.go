@@ -26,7 +26,7 @@ func fetchWithHeader[T any](ctx context.Context, c *Client, call call) (value T,
 	return value, got.Header, nil
 }
 
-// send makes a call whose reply says nothing but that it worked.
+// send makes a call whose reply has no content that the caller needs.
 func (c *Client) send(ctx context.Context, call call) error {
 	got, err := c.exchange(ctx, call)
 	if err != nil {
@@ -44,7 +44,7 @@ func (c *Client) send(ctx context.Context, call call) error {
 	return nil
 }
 
-// The body is left out: a reply that is merely of a newer shape may hold tokens.
+// foreignReply describes a 2xx reply that is not what E2B sends. It leaves out the body, which may hold tokens.
 func foreignReply(call call, got reply) error {
 	return fmt.Errorf("%s %s answered %d with %d bytes of %q: %w",
 		call.method, call.path, got.StatusCode, len(got.body), got.Header.Get("Content-Type"), ErrNotE2B)

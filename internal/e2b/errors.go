@@ -23,7 +23,7 @@ type Error struct {
 	Code    string // E2B's error_code, which only some replies have
 	Message string // without secrets
 
-	// raw is the message as it came: a secret may be a word that tells the kind of failure.
+	// raw is the message before redaction. It is what gets classified, since redaction may hide a telling word.
 	raw         string
 	fromE2B     bool
 	subject     string
@@ -41,7 +41,7 @@ func (e *Error) mentions(words string) bool {
 
 // ConnectionError is a call that got no complete reply.
 type ConnectionError struct {
-	// Host is all that is said of the URL, since upload URLs are signed.
+	// Host is the only part of the URL that is shown, since upload URLs are signed.
 	Host string
 	Err  error
 }
@@ -75,7 +75,7 @@ func (c *Client) replyError(call call, resp *http.Response, body []byte) *Error 
 	}
 }
 
-// redact hides the client's credentials and the given secrets in a server's words.
+// redact hides the client's credentials and the given secrets in text from a server.
 func (c *Client) redact(text string, secrets []string) string {
 	// A reply may have megabytes. The redactor finds a secret that this cut splits.
 	const longest = 64 << 10
@@ -101,7 +101,7 @@ func describeForeign(resp *http.Response, body string) string {
 	return text
 }
 
-// IgnoreNotFound drops ErrNotFound, for callers to whom gone is as good as done.
+// IgnoreNotFound returns nil for ErrNotFound, and any other error unchanged.
 func IgnoreNotFound(err error) error {
 	if errors.Is(err, ErrNotFound) {
 		return nil

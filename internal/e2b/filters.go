@@ -12,7 +12,8 @@ import (
 // ErrFilterIgnored means that the server does not apply a filter which cannot be checked from its reply.
 var ErrFilterIgnored = errors.New("this server ignores the filter")
 
-// absentID is a well-formed ID or name that no sandbox or template has. A filter that finds anything by it does not work.
+// absentID is a well-formed ID or name that no sandbox or template has.
+// If a list that is filtered by it has any item, the server ignores that filter.
 const absentID = "iterraformfilterprobe"
 
 // filtered yields the items that keep accepts. It ends after the first error.
@@ -66,7 +67,7 @@ func (c *Client) PublicTemplateID(ctx context.Context, nameOrID string) (string,
 		return first[0].TemplateID, err
 	}
 
-	// Go by each sandbox's alias, which has no team prefix and may be empty.
+	// The server ignores the filter, so compare each sandbox's alias, which has no team prefix and may be empty.
 	var undecided error
 	checked := map[string]bool{}
 	for sandbox, err := range candidates {

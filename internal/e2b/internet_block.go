@@ -8,9 +8,9 @@ import (
 // AllTraffic is the only spelling of "every address" that E2B takes.
 const AllTraffic = "0.0.0.0/0"
 
-// BlocksInternet reports whether allow_internet_access is false and certainly in force.
-// A network update that omits the flag lifts the block, and reads go on reporting it. So the flag
-// counts only on a sandbox that has no network, and thus had no update, or that also has the deny-all.
+// BlocksInternet reports whether allow_internet_access is false and certainly in force. A network update
+// that omits the flag lifts the block, yet reads still report the flag as false. So the flag is trusted only
+// if the sandbox has no network settings, and so was never updated, or if it also denies all traffic.
 func (s Sandbox) BlocksInternet() bool {
 	return !s.HasInternetAccess() && (!s.HasNetwork || slices.Contains(s.Network.DenyOut, AllTraffic))
 }
@@ -25,10 +25,12 @@ func (s *Sandbox) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &wire); err != nil {
 		return err
 	}
-	if s.HasNetwork = wire.Network != nil; s.HasNetwork {
+	s.HasNetwork = wire.Network != nil
+	if s.HasNetwork {
 		s.Network = *wire.Network
 		// A resume puts the stored rules in force, so those of a paused sandbox are not in doubt.
-		s.EgressUnconfirmed = s.Network.takeMark() && s.State == Running
+		marked := s.Network.takeMark()
+		s.EgressUnconfirmed = marked && s.State == Running
 	}
 	return nil
 }

@@ -9,15 +9,16 @@ import (
 	"time"
 )
 
-// Period is a span of time that includes its ends. A zero end is left to E2B.
+// Period is a span of time that includes its start and end. E2B picks a default for either one that is zero.
 type Period struct{ Start, End time.Time }
 
 func (p Period) query() url.Values {
 	query := url.Values{}
-	for name, at := range map[string]time.Time{"start": p.Start, "end": p.End} {
-		if !at.IsZero() {
-			query.Set(name, strconv.FormatInt(max(at.Unix(), 0), 10))
-		}
+	if !p.Start.IsZero() {
+		query.Set("start", strconv.FormatInt(max(p.Start.Unix(), 0), 10))
+	}
+	if !p.End.IsZero() {
+		query.Set("end", strconv.FormatInt(max(p.End.Unix(), 0), 10))
 	}
 	return query
 }
@@ -38,7 +39,7 @@ type SandboxSample struct {
 	DiskTotal      int64   `json:"diskTotal"`
 }
 
-// SandboxMetrics gives no samples, and no error, for a sandbox that E2B does not know.
+// SandboxMetrics reads a sandbox's samples. A sandbox that E2B does not know has none, which is no error.
 func (c *Client) SandboxMetrics(ctx context.Context, id string, period Period) ([]SandboxSample, error) {
 	samples, err := fetch[[]SandboxSample](ctx, c, call{method: http.MethodGet, path: route("/sandboxes/%s/metrics", id), query: period.query()})
 	return slices.DeleteFunc(samples, func(sample SandboxSample) bool { return !period.includes(sample.UnixTime) }), err
@@ -57,7 +58,7 @@ func (c *Client) TeamMetrics(ctx context.Context, teamID string, period Period) 
 	return slices.DeleteFunc(samples, func(sample TeamSample) bool { return !period.includes(sample.UnixTime) }), err
 }
 
-// TeamMetric names a figure whose peak E2B keeps.
+// TeamMetric names a metric whose peak E2B records.
 type TeamMetric string
 
 const (

@@ -66,7 +66,7 @@ func (e Egress) secrets() []string {
 	return secrets
 }
 
-// unconfirmedMark is a deny entry that tags rules which E2B has not confirmed.
+// unconfirmedMark is a deny entry that marks the rules as not yet confirmed by E2B.
 // It is a loopback address, so denying it changes nothing.
 const unconfirmedMark = "127.0.116.102/32"
 

@@ -69,7 +69,8 @@ func Collect[T any](list iter.Seq2[T, error], limit int) ([]T, error) {
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, item); len(all) == limit {
+		all = append(all, item)
+		if len(all) == limit {
 			break
 		}
 	}

@@ -8,10 +8,10 @@ import (
 // JSON decoding accepts null, and objects that lack every field. The checks here keep such a
 // reply from reading as an empty team, an absent object or a limit of zero.
 
-// identified is a reply that has an ID, which tells it from any other JSON object.
+// identified is a reply that has an ID. A JSON object without one is not that reply.
 type identified interface{ identity() string }
 
-// completable is a reply of which callers need more than an ID.
+// completable is a reply that must have more fields than an ID.
 type completable interface{ isComplete() bool }
 
 // hasShape reports whether a decoded reply, or each item of a list, has what E2B always sends.

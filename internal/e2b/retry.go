@@ -57,7 +57,7 @@ type Request struct {
 	*retryablehttp.Request
 	// Retryable reports whether a failure is worth another try, and whether that is safe.
 	Retryable func(error) bool
-	// Streams lets a try take any time, as long as it keeps moving.
+	// Streams removes the time limit of a try, as long as bytes keep moving.
 	Streams bool
 }
 
@@ -106,7 +106,7 @@ func WithCancellation(ctx context.Context, err error) error {
 	return fmt.Errorf("%w; last failure: %w", ending, err)
 }
 
-// IsTransient reports whether the same call may well work a little later.
+// IsTransient reports whether the failure is temporary, so that the same call may work a little later.
 func IsTransient(err error) bool {
 	if reply, ok := errors.AsType[*Error](err); ok {
 		return reply.isTransient()
@@ -125,7 +125,7 @@ func IsTransient(err error) bool {
 
 func (e *Error) isTransient() bool {
 	switch {
-	case e.Is(ErrQuota): // outlasts any retries; see WaitForRoom
+	case e.Is(ErrQuota): // A full quota lasts longer than the retries; see WaitForQuota.
 		return false
 	case e.shouldRetry != "":
 		return e.shouldRetry == "true"
@@ -157,7 +157,7 @@ func DelayAfter(failure error, attempt int) time.Duration {
 	return max(Backoff(attempt), RetryAfter(failure))
 }
 
-// RetryAfter returns how long the server asked to be left alone after a failure, if it did.
+// RetryAfter returns the wait that the server asked for in its Retry-After header, or zero.
 func RetryAfter(failure error) time.Duration {
 	if reply, ok := errors.AsType[*Error](failure); ok {
 		return reply.retryAfter

@@ -62,14 +62,14 @@ func (s Sandbox) Connection() Connection {
 	}
 }
 
-// CreatedSandbox is a new sandbox, with what is left of the attempts that got no answer.
+// CreatedSandbox is a new sandbox, with the record of any attempts that may have started a spare one.
 type CreatedSandbox struct {
 	Connection
 	Spares Spares
 }
 
-// CreateSandbox starts one secured sandbox, waiting for room under the team's quota.
-// With an error, a SandboxID that is not empty names a sandbox that exists all the same.
+// CreateSandbox starts exactly one secured sandbox, waiting for room under the team's quota.
+// If it returns both an error and a SandboxID, that sandbox exists.
 func (c *Client) CreateSandbox(ctx context.Context, spec NewSandbox) (CreatedSandbox, error) {
 	key := newMarker()
 	create := sandboxCreate{api: c, spec: spec, idempotencyKey: key, marker: key, spares: Spares{Kind: SpareSandbox}}

@@ -33,13 +33,13 @@ type sandboxLogPage struct {
 // SandboxLogFilter narrows a log. Its zero value is every entry, newest first.
 type SandboxLogFilter struct {
 	Period
-	Level       string // the least
+	Level       string // the lowest level to include
 	Search      string
 	OldestFirst bool
 }
 
-// query asks for the page that starts at a time. The cursor is in milliseconds and entries are
-// finer, so it is rounded to take in more, never less.
+// query asks for the page that starts at a time. The cursor is in milliseconds, and entries have
+// finer timestamps, so it is rounded in the direction that includes more entries.
 func (f SandboxLogFilter) query(from time.Time) url.Values {
 	query := url.Values{"limit": {strconv.Itoa(sandboxLogPageSize)}, "direction": {"forward"}}
 	cursor := from.UnixMilli()
@@ -98,7 +98,8 @@ func (c *Client) sandboxLogsFrom(ctx context.Context, id string, filter SandboxL
 			page, err := fetch[sandboxLogPage](ctx, c, call{method: http.MethodGet, path: route("/v2/sandboxes/%s/logs", id), query: filter.query(from)})
 			fresh := yielded.add(page.Logs)
 			for _, entry := range fresh {
-				if from = entry.Timestamp; !yield(entry, nil) {
+				from = entry.Timestamp
+				if !yield(entry, nil) {
 					return
 				}
 			}
@@ -130,7 +131,8 @@ func (t logTally) add(page []SandboxLogEntry) (fresh []SandboxLogEntry) {
 	onPage := logTally{}
 	for _, entry := range page {
 		key := logKey{entry.Timestamp.UnixNano(), entry.Level, entry.Message}
-		if onPage[key]++; onPage[key] > t[key] {
+		onPage[key]++
+		if onPage[key] > t[key] {
 			t[key]++
 			fresh = append(fresh, entry)
 		}

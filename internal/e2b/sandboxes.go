@@ -63,13 +63,13 @@ type Sandbox struct {
 		OnTimeout  string `json:"onTimeout"`
 		AutoResume bool   `json:"autoResume"`
 	} `json:"lifecycle"`
-	// HasNetwork tells an empty network, which an update leaves, from one that was never set.
+	// HasNetwork is false if the network was never set, and true if it was, even to an empty one.
 	HasNetwork bool `json:"-"`
 	// EgressUnconfirmed means that a SetEgress did not finish, so the rules shown may not be in force.
 	EgressUnconfirmed bool `json:"-"`
 }
 
-// HasInternetAccess is the flag as E2B reports it. Only BlocksInternet tells that a false is in force.
+// HasInternetAccess returns the flag as E2B reports it. Use BlocksInternet to know whether a block is in force.
 func (s Sandbox) HasInternetAccess() bool {
 	return s.AllowInternetAccess == nil || *s.AllowInternetAccess
 }

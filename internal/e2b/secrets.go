@@ -73,7 +73,7 @@ func (c *Client) CreateSecret(ctx context.Context, name, value string, metadata 
 	marked := map[string]string{CreateIDKey: uuid.NewString()}
 	maps.Copy(marked, metadata)
 	if CheckSecretMetadata(marked) != nil {
-		// With no room for the mark, a secret that was there before could pass for ours.
+		// The metadata has no room for the marker. Check the name first, so that an existing secret is not mistaken for ours.
 		delete(marked, CreateIDKey)
 		if err := c.CheckSecretName(ctx, name); err != nil {
 			return Secret{}, err
@@ -92,7 +92,7 @@ func (c *Client) WriteSecret(ctx context.Context, id, value string, metadata map
 	if metadata == nil {
 		metadata = map[string]string{} // E2B refuses null, and keeps what is omitted
 	}
-	// An interrupt must not hide our own version's number.
+	// Wait for the reply even after an interrupt, since it has the number of the new version.
 	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	return fetch[Secret](ctx, c, call{

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// spareWait is how long after a gateway gave up on a create it is worth waiting for the result.
+	// spareWait is how long to wait for the result of a create after a gateway has given up on it.
 	spareWait = 30 * time.Second
-	// spareLimit is longer than any server works on a request.
+	// spareLimit is the age at which an attempt is forgotten. No server works on a request for that long.
 	spareLimit = 15 * time.Minute
 )
 
@@ -100,7 +100,7 @@ func (s *Spares) keep(id, marker string) {
 	s.settle(marker)
 }
 
-// FindSpares only reads. It fills in Found, and forgets attempts that are too old to make anything.
+// FindSpares looks for spares without deleting them. It fills in Found, and forgets attempts that are too old to make anything.
 func (c *Client) FindSpares(ctx context.Context, s Spares) Spares {
 	return c.eachMarker(ctx, s, func(s *Spares, _ string, ids []string) error {
 		s.Found = append(s.Found, ids...)
@@ -130,7 +130,8 @@ func (c *Client) RemoveSpares(ctx context.Context, s Spares) Spares {
 	})
 }
 
-// AwaitSpares is RemoveSpares for when no state will remember the attempts: it also waits for those in flight.
+// AwaitSpares is like RemoveSpares, but also waits for attempts that are still in flight.
+// It is for a failed create, which leaves no state in which to record them.
 func (c *Client) AwaitSpares(ctx context.Context, s Spares) Spares {
 	const interval = 2 * time.Second
 	isRecent := func(a Attempt) bool { return a.InFlight && c.Now().Sub(a.EndedAt) < spareWait }

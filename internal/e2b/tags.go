@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Tags maps each tag to the build that asked for it last, which may be unfinished or failed.
+// Tags maps each tag to the ID of the build that it was last assigned to. That build may be unfinished or failed.
 type Tags map[string]string
 
 // Of returns the tags that point at a build, sorted.

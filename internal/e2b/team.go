@@ -17,7 +17,7 @@ type TeamLimits struct {
 	EventRetentionDays  int64 `json:"eventsTtlDays"`
 }
 
-// TeamStatus is the team's standing. A blocked team can still read and delete.
+// TeamStatus says whether the team is banned or blocked. A blocked team can still read and delete.
 type TeamStatus struct {
 	Banned  bool
 	Blocked bool
@@ -34,13 +34,13 @@ type statusReply struct {
 	Reason  string `json:"blockedReason"`
 }
 
-// TeamLimits needs the admin token. A self-hosted server answers ErrUnknownRoute.
+// TeamLimits reads the team's limits, which needs the admin token. A self-hosted server gives ErrUnknownRoute.
 func (c *Client) TeamLimits(ctx context.Context) (TeamLimits, error) {
 	got, err := fetch[limitsReply](ctx, c, c.teamRead("limits"))
 	return got.Limits, err
 }
 
-// TeamStatus needs the admin token. A self-hosted server answers ErrUnknownRoute.
+// TeamStatus reads the team's status, which needs the admin token. A self-hosted server gives ErrUnknownRoute.
 func (c *Client) TeamStatus(ctx context.Context) (TeamStatus, error) {
 	got, err := fetch[statusReply](ctx, c, c.teamRead("status"))
 	if err != nil {

@@ -27,11 +27,11 @@ type teamAnswers struct {
 type teamAnswer struct {
 	ownID string
 	err   error
-	// provisional marks an outage that was met without retries. A caller that allows retries asks again.
+	// provisional is true if the failure came from a call that could not retry. A caller that can retry asks again.
 	provisional bool
 }
 
-// KeyFingerprint tells one API key from another without revealing it. It is empty without a key.
+// KeyFingerprint returns a hash that identifies the API key without revealing it. It is empty without a key.
 func (c *Client) KeyFingerprint() string {
 	if c.config.APIKey == "" {
 		return ""
@@ -76,12 +76,13 @@ func (c *Client) IsOwnTeam(ctx context.Context, id string) (bool, error) {
 	return own == id, err
 }
 
-// isForbidden leaves out a gateway's refusal, which says nothing about the team.
+// isForbidden reports whether E2B itself answered 403. A gateway's 403 says nothing about the team.
 func isForbidden(err error) bool {
 	return errors.Is(err, errForbidden) && !errors.Is(err, ErrNotE2B)
 }
 
-// CompareTeamIDs is not certain about IDs of different forms: the cloud knows each team by a UUID and by a prj_ ID.
+// CompareTeamIDs reports whether two IDs name the same team. The answer is not certain if only one
+// is a UUID, since the cloud knows each team both by a UUID and by a prj_ ID.
 func CompareTeamIDs(a, b string) (same, certain bool) {
 	first, firstErr := uuid.Parse(a)
 	second, secondErr := uuid.Parse(b)
@@ -109,8 +110,8 @@ func (c *Client) askAboutTeam(ctx context.Context, id string) (string, error) {
 	return answer.ownID, answer.err
 }
 
-// readTeamID goes by the refusal of another team's metrics, since no route names
-// a key's team: GET /teams refuses an API key, and mints one for anything else.
+// readTeamID asks for a team's metrics, because E2B's refusal of another team's names the caller's own team.
+// No route returns a key's team: GET /teams refuses an API key, and creates a new key for any other credential.
 func (c *Client) readTeamID(ctx context.Context, id string) (string, error) {
 	_, err := c.TeamMetrics(ctx, id, Period{})
 	if refusal, ok := errors.AsType[*Error](err); ok {
@@ -129,7 +130,7 @@ func (c *Client) readTeamID(ctx context.Context, id string) (string, error) {
 	return "", errors.Join(ErrTeamUnknown, err)
 }
 
-// teamIDInLists is for a server whose metrics did not name the team.
+// teamIDInLists reads the team's ID from one of its events or webhooks, if the metrics route did not name it.
 func (c *Client) teamIDInLists(ctx context.Context, metricsErr error) (string, error) {
 	type owned struct {
 		WebhookTeam string `json:"teamId"`

@@ -13,7 +13,7 @@ import (
 // DefaultTag is what a bare template name launches. It cannot be deleted.
 const DefaultTag = "default"
 
-// ErrOtherTeamsTemplate means that a name or an ID is another team's. E2B describes no such template, even a public one.
+// ErrOtherTeamsTemplate means that a name or an ID belongs to another team. E2B does not let such a template be read, even if it is public.
 var ErrOtherTeamsTemplate = errors.New("another team's template")
 
 // Template is what both the list and a single read say of a template.
@@ -111,7 +111,8 @@ func (c *Client) TemplateWithBuild(ctx context.Context, id, buildID string) (Tem
 		}
 		_, found := page.Build(buildID)
 		page.Builds = append(all.Builds, page.Builds...)
-		if all = page; found {
+		all = page
+		if found {
 			break
 		}
 	}
@@ -129,8 +130,8 @@ func (c *Client) ResolveTemplate(ctx context.Context, nameOrID string) (string, 
 	return found.ID, err
 }
 
-// OwnTemplateID is ResolveTemplate, but gives "" when the name is free for the
-// team to use, which another team's public name, such as "base", also is.
+// OwnTemplateID is like ResolveTemplate, but returns "" if the team has no template of that name.
+// That includes another team's public name, such as "base", which the team is free to use for its own.
 func (c *Client) OwnTemplateID(ctx context.Context, name string) (string, error) {
 	id, err := c.ResolveTemplate(ctx, name)
 	if errors.Is(err, errForeignTemplate) {

@@ -49,7 +49,8 @@ func (c *Client) Upload(ctx context.Context, slot UploadSlot, archive io.ReaderA
 	}
 }
 
-// mayHaveExpired accepts any lasting 4xx, since each kind of store has its own status and words for an expired URL.
+// mayHaveExpired reports whether the upload URL may have expired. Any permanent 4xx counts,
+// since each kind of store has its own status and wording for that.
 func mayHaveExpired(err error) bool {
 	refusal, ok := errors.AsType[*Error](err)
 	return ok && refusal.Status/100 == 4 && !refusal.isTransient()

@@ -25,7 +25,7 @@ func (c *Client) Volume(ctx context.Context, id string) (Volume, error) {
 	return fetch[Volume](ctx, c, call{method: http.MethodGet, path: route("/volumes/%s", id), subject: "volume"})
 }
 
-// FindVolume looks a volume up by ID or by name, in which case counts.
+// FindVolume looks a volume up by ID or by name. Names are case-sensitive.
 func (c *Client) FindVolume(ctx context.Context, idOrName string) (Volume, error) {
 	volumes, err := c.Volumes(ctx)
 	if err != nil {
@@ -67,7 +67,7 @@ func (c *Client) SandboxesMounting(ctx context.Context, volumeName string) ([]Li
 			mounting = append(mounting, sandbox)
 		}
 	}
-	// The list may still show sandboxes that were just killed. One that lives settles the question.
+	// The list may still show sandboxes that were just killed, so drop those until one is found that exists.
 	for ; len(mounting) > 0; mounting = mounting[1:] {
 		if _, err := c.Sandbox(ctx, mounting[0].ID); !errors.Is(err, ErrNotFound) {
 			return mounting, err

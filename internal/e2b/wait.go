@@ -18,7 +18,7 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// WaitForQuota repeats try for as long as it meets one of the team's quotas and ctx lasts.
+// WaitForQuota repeats try for as long as it fails with ErrQuota, or until ctx ends.
 func WaitForQuota[T any](ctx context.Context, try func() (T, error)) (T, error) {
 	const slowestAttempt = 4 // about two seconds between tries
 	for attempt := 1; ; attempt++ {
@@ -33,8 +33,8 @@ func WaitForQuota[T any](ctx context.Context, try func() (T, error)) (T, error) 
 	}
 }
 
-// WithGracePeriod returns a context that outlives ctx by a few seconds, for the
-// calls that keep an interrupt or a timeout from leaving something behind.
+// WithGracePeriod returns a context that ends ten seconds after ctx does. It is for calls
+// that must finish after an interrupt or a timeout, so that nothing is left behind.
 func WithGracePeriod(ctx context.Context) (context.Context, context.CancelFunc) {
 	const grace = 10 * time.Second
 	graceful, cancel := context.WithCancelCause(context.WithoutCancel(ctx))

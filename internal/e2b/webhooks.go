@@ -69,7 +69,7 @@ func (c *Client) CheckWebhookName(ctx context.Context, name string) error {
 	return err
 }
 
-// CreatedWebhook is a new webhook, with what is left of the attempts that got no answer.
+// CreatedWebhook is a new webhook, with the record of any attempts that may have made a spare one.
 type CreatedWebhook struct {
 	Webhook
 	Spares Spares

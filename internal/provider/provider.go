@@ -1,4 +1,5 @@
-// Package provider maps Terraform's schemas, plans and diagnostics onto the packages that do the work.
+// Package provider is the provider's entry point: its own schema and configuration, and the lists of everything
+// that it serves. The resources live in the packages below it, one for each area, and share package core.
 package provider
 
 import (

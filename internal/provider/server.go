@@ -16,7 +16,7 @@ type frameworkServer interface {
 	tfprotov6.ActionServer
 }
 
-// NewServer returns the provider as the CLI is to see it.
+// NewServer returns the provider's protocol server.
 func NewServer(version string) tfprotov6.ProviderServer {
 	server := providerserver.NewProtocol6(New(version)())()
 	if full, ok := server.(frameworkServer); ok && cli.IsDestroying() {
@@ -25,8 +25,9 @@ func NewServer(version string) tfprotov6.ProviderServer {
 	return server
 }
 
-// destroyServer serves a destroy. To refresh the state, the CLI first makes an ordinary plan and throws it away.
-// An error in that plan, such as a missing file, is about a create or an update that will never happen.
+// destroyServer turns plan errors into warnings during a destroy. To refresh the state, the CLI first makes an
+// ordinary plan and throws it away. An error in that plan, such as a missing file, is about a create
+// or an update that will never happen, and must not block the destroy.
 type destroyServer struct{ frameworkServer }
 
 func (s destroyServer) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {

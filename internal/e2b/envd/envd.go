@@ -26,7 +26,7 @@ type Agent struct {
 	secrets []string // of the request being made
 }
 
-// Of makes no call.
+// Of returns the agent of a sandbox. It makes no network call.
 func Of(api *e2b.Client, sandbox e2b.Connection) Agent { return Agent{api: api, sandbox: sandbox} }
 
 // refusal is a reply from the agent, or from the proxy before it, that is not a 2xx.
@@ -44,8 +44,8 @@ func (r *refusal) Is(kind error) bool {
 	return kind == e2b.ErrNotFound && r.status == http.StatusBadGateway && strings.Contains(r.message, "was not found")
 }
 
-// portNotOpen is the proxy's answer to any failure between it and the agent. The
-// agent may not be listening yet, or it may have acted on the request already.
+// portNotOpen reports whether the proxy could not talk to the agent. The agent
+// may not be listening yet, or it may have acted on the request already.
 func portNotOpen(err error) bool {
 	refused, ok := errors.AsType[*refusal](err)
 	return ok && refused.status == http.StatusBadGateway && strings.Contains(refused.message, "port is not open")
@@ -130,7 +130,7 @@ func (a Agent) proxyRoutes(host string) bool {
 		strings.Contains(host, "-"+a.sandbox.SandboxID+".")
 }
 
-// isTransient is for calls that may be repeated.
+// isTransient reports whether a failure is temporary. It does not tell whether a retry is safe.
 func isTransient(err error) bool {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		outage := refused.status >= 500 && refused.status != http.StatusInsufficientStorage && !refused.Is(e2b.ErrNotFound)
@@ -139,7 +139,7 @@ func isTransient(err error) bool {
 	return e2b.IsTransient(err)
 }
 
-// user returns whom to act as. Agents before 0.4.0 have no default of their own.
+// user returns the user to act as. Agents before 0.4.0 have no default user.
 func (a Agent) user(wanted string) string {
 	var major, minor int
 	if _, err := fmt.Sscanf(a.sandbox.EnvdVersion, "%d.%d", &major, &minor); wanted == "" && err == nil && major == 0 && minor < 4 {

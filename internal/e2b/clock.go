@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// clockReading is the server's time at a moment of ours.
+// clockReading pairs the server's time with the local time at which it was read.
 type clockReading struct{ server, local time.Time }
 
 func (c *Client) readClock(header http.Header) {

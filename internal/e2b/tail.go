@@ -11,7 +11,8 @@ func (t *Tail) Add(text string) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
 		// Of a progress bar, keep what a terminal would show in the end.
-		if line = line[strings.LastIndexByte(line, '\r')+1:]; len(line) > longestLine {
+		line = line[strings.LastIndexByte(line, '\r')+1:]
+		if len(line) > longestLine {
 			line = strings.ToValidUTF8(line[:longestLine/2]+"..."+line[len(line)-longestLine/2:], "")
 		}
 		// Terraform does not rewrap an indented line.

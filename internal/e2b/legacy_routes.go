@@ -6,7 +6,7 @@ import (
 	"net/http"
 )
 
-// eitherGeneration makes the cloud's call, or the older one on a server that does not know it.
+// eitherGeneration makes the call on the cloud's route, or on the older route if the server lacks that one.
 func (c *Client) eitherGeneration(ctx context.Context, current, legacy call) (Connection, error) {
 	if c.lacksV2Sandboxes.Load() {
 		return fetch[Connection](ctx, c, legacy)
@@ -25,8 +25,9 @@ func (c *Client) eitherGeneration(ctx context.Context, current, legacy call) (Co
 	return connection, err
 }
 
-// mayLackRoute reports whether a refusal could be a router's. Each router has its own wording, so
-// this errs towards yes: the server did not act, and the older route repeats a real refusal.
+// mayLackRoute reports whether an error could mean that the route does not exist. Each router words that
+// differently, so it says yes when in doubt. That is safe: the server did not act, and if the
+// request itself was at fault, the older route refuses it too.
 func mayLackRoute(err error) bool {
 	refusal, ok := errors.AsType[*Error](err)
 	if !ok {
