@@ -2,17 +2,23 @@ package reference
 
 import (
 	"bytes"
+	"embed"
 	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 )
+
+const recordingsDir = "testdata/recordings"
+
+// The files are embedded so that the tests of any package can load them.
+//
+//go:embed testdata/recordings/*.json
+var recordingFiles embed.FS
 
 // Recording is a scenario that was played against E2B's real server.
 type Recording struct {
@@ -74,16 +80,13 @@ type Response struct {
 // Recordings returns every recording, in order of name.
 func Recordings(t testing.TB) []Recording {
 	t.Helper()
-	dir := filepath.Join(Dir(t), "recordings")
-	entries, err := os.ReadDir(dir)
-	if err != nil || len(entries) == 0 {
-		t.Fatalf("%s holds no recordings: %v", dir, err)
+	entries, err := recordingFiles.ReadDir(recordingsDir)
+	if err != nil {
+		t.Fatal(err)
 	}
 	var recordings []Recording
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
-			recordings = append(recordings, Load(t, name))
-		}
+		recordings = append(recordings, Load(t, strings.TrimSuffix(entry.Name(), ".json")))
 	}
 	return recordings
 }
@@ -92,7 +95,7 @@ func Recordings(t testing.TB) []Recording {
 func Load(t testing.TB, name string) Recording {
 	t.Helper()
 	var recording Recording
-	content, err := os.ReadFile(filepath.Join(Dir(t), "recordings", name+".json"))
+	content, err := recordingFiles.ReadFile(recordingsDir + "/" + name + ".json")
 	if err == nil {
 		err = json.Unmarshal(content, &recording)
 	}

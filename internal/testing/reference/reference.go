@@ -1,9 +1,9 @@
-// Package reference holds tests against things that this project did not
-// write: E2B's OpenAPI document, recordings of its real server, and its JS SDK.
+// Package reference lets tests compare this project with things that E2B made: recordings
+// of its real server, its OpenAPI document (the spec), and its JS SDK.
 //
-// They are not in the repository. Two environment variables say where they are;
-// a test that needs an unset one is skipped, and one that is set but unusable
-// fails the test.
+// The recordings are in testdata. The spec and the SDK are not in the repository, and an
+// environment variable says where each one is. A test that needs one is skipped if the
+// variable is unset, and fails if the variable names the wrong folder.
 package reference
 
 import (
@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	// DirVariable names the folder with openapi-2026-08.yml and recordings/.
+	// DirVariable names the folder with E2B's spec, saved as openapi-2026-08.yml.
 	DirVariable = "E2B_TEST_REFERENCE_DIR"
 	// SDKDirVariable names the folder where the packages of tools/sdk are installed.
 	SDKDirVariable = "E2B_TEST_SDK_DIR"
 )
 
-// Dir returns the reference folder, or skips the test.
+// Dir returns the folder with E2B's spec, or skips the test.
 func Dir(t testing.TB) string {
 	t.Helper()
-	return folder(t, DirVariable, "a folder with E2B's OpenAPI document and recordings")
+	return folder(t, DirVariable, "a folder with E2B's OpenAPI document")
 }
 
 func folder(t testing.TB, variable, what string) string {

@@ -10,28 +10,28 @@ import (
 	"testing"
 )
 
-// witness stands in for a test, to see what is reported to it.
-type witness struct {
+// fakeTest stands in for a test, to see what is reported to it.
+type fakeTest struct {
 	testing.TB
 	reports []string
 }
 
-func (w *witness) Errorf(format string, args ...any) {
+func (w *fakeTest) Errorf(format string, args ...any) {
 	w.reports = append(w.reports, fmt.Sprintf(format, args...))
 }
 
-func (w *witness) Fatalf(format string, args ...any) {
+func (w *fakeTest) Fatalf(format string, args ...any) {
 	w.Errorf("fatal: "+format, args...)
 	runtime.Goexit()
 }
 
-func (w *witness) Skipf(format string, args ...any) {
+func (w *fakeTest) Skipf(format string, args ...any) {
 	w.Errorf("skip: "+format, args...)
 	runtime.Goexit()
 }
 
 func observe(t *testing.T, test func(testing.TB)) string {
-	w, done := &witness{TB: t}, make(chan struct{})
+	w, done := &fakeTest{TB: t}, make(chan struct{})
 	go func() {
 		defer close(done)
 		test(w)
@@ -100,7 +100,7 @@ func TestValidateLetsAHandlerTakeTheConnection(t *testing.T) {
 	}
 }
 
-// If the real server's replies failed, the spec and its patch would be the wrong yardstick.
+// If the real server's replies failed, the spec and its patch would be wrong, not the server.
 func TestRecordedRepliesObeyTheSpec(t *testing.T) {
 	s, err := loadSpecs(Dir(t))
 	if err != nil {
@@ -130,8 +130,7 @@ func TestMissingMaterial(t *testing.T) {
 		test      func(testing.TB)
 		want      string
 	}{
-		{"recordings unset", "", func(w testing.TB) { Recordings(w) }, "skip: set " + DirVariable},
-		{"recordings absent", t.TempDir(), func(w testing.TB) { Recordings(w) }, "fatal: "},
+		{"recordings need no setting", "", func(w testing.TB) { Recordings(w) }, ""},
 		{"spec unset", "", validate, ""},
 		{"spec absent", t.TempDir(), validate, "fatal: loading E2B's spec"},
 		{"SDK unset", "", runSDK("http://127.0.0.1:1"), "skip: set " + SDKDirVariable},
@@ -139,6 +138,9 @@ func TestMissingMaterial(t *testing.T) {
 		{"SDK without a URL", t.TempDir(), runSDK(""), "fatal: the SDK runs against a loopback address only"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
+			if strings.Contains(tc.want, SDKDirVariable) && testing.Short() {
+				t.Skip("-short skips before it looks for the SDK")
+			}
 			t.Setenv(DirVariable, tc.dir)
 			t.Setenv(SDKDirVariable, tc.dir)
 			if got := observe(t, tc.test); !strings.HasPrefix(got, tc.want) || (got == "") != (tc.want == "") {

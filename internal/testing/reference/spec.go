@@ -33,15 +33,15 @@ func loadSpecs(dir string) (*specs, error) {
 	if s, ok := loaded[dir]; ok {
 		return s, nil
 	}
-	august, err := os.ReadFile(filepath.Join(dir, "openapi-2026-08.yml"))
+	spec, err := os.ReadFile(filepath.Join(dir, "openapi-2026-08.yml"))
 	if err != nil {
 		return nil, err
 	}
 	var s specs
-	if s.selfHosted, err = newRouter(august, observedPatch); err != nil {
+	if s.selfHosted, err = newRouter(spec, observedPatch); err != nil {
 		return nil, err
 	}
-	if s.cloud, err = newRouter(august, observedPatch, cloudPatch); err != nil {
+	if s.cloud, err = newRouter(spec, observedPatch, cloudPatch); err != nil {
 		return nil, fmt.Errorf("with the cloud's additions: %w", err)
 	}
 	loaded[dir] = &s

@@ -30,10 +30,10 @@ var sandboxHost = regexp.MustCompile(`^[0-9]+-i[a-z0-9]+\.`)
 //
 // A client cannot know the server's generation, so a self-hosted server may be
 // sent a route or a field that only the cloud has. Uploads, calls to the
-// in-sandbox agent, injected replies and cut connections are not judged. With a
+// in-sandbox agent, injected replies and cut connections are not checked. With a
 // path prefix, put http.StripPrefix outside.
 //
-// Without the reference folder, it returns the handler as it is.
+// If DirVariable is unset, it returns the handler as it is.
 func Validate(t testing.TB, handler http.Handler, cloud bool) http.Handler {
 	t.Helper()
 	if os.Getenv(DirVariable) == "" {
