@@ -4,6 +4,8 @@ VERSION ?= 0.1.0
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 TESTFLAGS ?=
 PACKAGES ?= ./...
+# A regular expression. If it is set, make test fails when a test is skipped for a reason that does not match.
+EXPECTED_SKIPS ?=
 BENCH ?= .
 SDK_DIR = .tools/sdk
 
@@ -26,8 +28,11 @@ demo:
 
 # Without TF_ACC, each test serves its own simulator and drops every E2B_ setting that names an account.
 # Results are never cached: go test cannot see that the tests build and run the provider.
+# The packages share one build of the provider, in a folder that lasts for this run.
 test:
-	TF_ACC= TF_ACC_TERRAFORM_PATH='$(CLI)' go test -count 1 -timeout 60m -parallel 8 $(TESTFLAGS) $(PACKAGES)
+	provider_dir=$$(mktemp -d) && trap 'rm -rf "$$provider_dir"' EXIT && \
+		TF_ACC= TF_ACC_TERRAFORM_PATH='$(CLI)' E2B_TEST_PROVIDER_DIR="$$provider_dir" \
+		go run ./tools/test-report -expected-skips '$(EXPECTED_SKIPS)' -- -count 1 -timeout 60m -parallel 8 $(TESTFLAGS) $(PACKAGES)
 
 # Leaves out every test that needs the CLI, Node or the built provider.
 test-unit:

@@ -6,13 +6,13 @@ func (w *Workspace) Run(args ...string) Result {
 	return w.Start(args...).Wait()
 }
 
-// TryPlan plans, whatever the outcome.
+// TryPlan runs a plan, which may fail.
 func (w *Workspace) TryPlan(args ...string) Result {
 	w.T.Helper()
 	return w.Run(append([]string{"plan", "-json"}, args...)...)
 }
 
-// Plan must succeed.
+// Plan runs a plan, and ends the test if it fails.
 func (w *Workspace) Plan(args ...string) Result {
 	w.T.Helper()
 	return w.TryPlan(args...).Succeeds()
@@ -24,13 +24,13 @@ func (w *Workspace) StartApply(args ...string) *Process {
 	return w.Start(append([]string{"apply", "-json", "-auto-approve"}, args...)...)
 }
 
-// TryApply applies, whatever the outcome.
+// TryApply runs an apply, which may fail.
 func (w *Workspace) TryApply(args ...string) Result {
 	w.T.Helper()
 	return w.StartApply(args...).Wait()
 }
 
-// Apply must succeed, and leave the workspace settled.
+// Apply runs an apply, and ends the test if it fails or if the next plan is not empty.
 func (w *Workspace) Apply(args ...string) Result {
 	w.T.Helper()
 	result := w.TryApply(args...).Succeeds()
@@ -50,7 +50,7 @@ func (w *Workspace) Settled() {
 	}
 }
 
-// Destroy must succeed, and leave nothing in state.
+// Destroy runs a destroy, which must succeed and leave nothing in state.
 func (w *Workspace) Destroy() Result {
 	w.T.Helper()
 	result := w.TryApply("-destroy").Succeeds()

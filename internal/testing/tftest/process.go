@@ -35,7 +35,7 @@ func (w *Workspace) Start(args ...string) *Process {
 	return p
 }
 
-// Interrupt is Ctrl-C. It returns once the CLI has begun to stop, and may be called from a simulator hook.
+// Interrupt sends Ctrl-C. It returns once the CLI has begun to stop, and may be called from a simulator hook.
 func (p *Process) Interrupt() {
 	if p.command.Process.Signal(os.Interrupt) != nil {
 		return
@@ -43,11 +43,11 @@ func (p *Process) Interrupt() {
 	for start := time.Now(); !p.output.contains("Interrupt received") && time.Since(start) < 10*time.Second; {
 		time.Sleep(5 * time.Millisecond)
 	}
-	// The CLI says so just before it tells the provider.
+	// The CLI prints that message just before it tells the provider to stop.
 	time.Sleep(100 * time.Millisecond)
 }
 
-// SignalGroup signals the CLI and the provider together, as `timeout` does. What outlives the test is killed.
+// SignalGroup signals the CLI and the provider together, as `timeout` does. Any that outlives the test is killed.
 func (p *Process) SignalGroup(signal syscall.Signal) {
 	p.w.must(signalGroup(p.command.Process, signal))
 	p.w.T.Cleanup(func() { _ = signalGroup(p.command.Process, syscall.SIGKILL) })

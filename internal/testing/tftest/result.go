@@ -62,7 +62,7 @@ func parseResult(t testing.TB, exitCode int, output string) Result {
 	return result
 }
 
-// Succeeds ends the test unless the command did.
+// Succeeds ends the test if the command failed.
 func (r Result) Succeeds() Result {
 	r.t.Helper()
 	if r.ExitCode != 0 {
@@ -71,7 +71,8 @@ func (r Result) Succeeds() Result {
 	return r
 }
 
-// Fails ends the test unless the command failed, with these words and by no fault of the provider's.
+// Fails ends the test if the command succeeded. It checks that the output has each of the words,
+// and that it shows no bug in the provider, such as a panic or an inconsistent result.
 func (r Result) Fails(words ...string) Result {
 	r.t.Helper()
 	if r.ExitCode == 0 {
@@ -91,7 +92,7 @@ func (r Result) Says(words ...string) Result {
 	return r
 }
 
-// Omits is the opposite of Says.
+// Omits checks that the output has none of the words.
 func (r Result) Omits(words ...string) Result {
 	r.t.Helper()
 	for _, word := range words {
@@ -108,7 +109,7 @@ func (r Result) Mentions(words string) bool {
 	return strings.Contains(unwrap(r.Text), unwrap(words))
 }
 
-// Does checks every planned change, each given as "update e2b_template.app". None means an empty plan.
+// Does checks every planned change, each given as "update e2b_template.app". With no arguments, the plan must be empty.
 func (r Result) Does(changes ...string) Result {
 	r.t.Helper()
 	want := map[string]string{}

@@ -87,7 +87,7 @@ func (w *Workspace) Attr(address string, path ...string) string {
 	return w.text(value, address+" "+strings.Join(path, "."))
 }
 
-// Output is Attr for an output.
+// Output returns the value of an output, in the same form as Attr.
 func (w *Workspace) Output(name string) string {
 	w.T.Helper()
 	return w.text(w.state().Outputs[name].Value, "output "+name)
@@ -107,7 +107,7 @@ func (w *Workspace) text(value json.RawMessage, name string) string {
 	return compact.String()
 }
 
-// Equal reports a difference. Nil and empty are the same.
+// Equal fails the test if got differs from want. A nil slice or map equals an empty one.
 func Equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {

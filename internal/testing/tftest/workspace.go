@@ -21,7 +21,7 @@ const requiredProviders = `terraform {
 }
 `
 
-// Workspace is a Terraform folder with a simulator to itself.
+// Workspace is a Terraform folder with its own simulator.
 type Workspace struct {
 	T   testing.TB
 	Dir string
@@ -31,14 +31,14 @@ type Workspace struct {
 	Env map[string]string
 }
 
-// Serve starts a simulator whose traffic is checked against E2B's spec, where that is at hand.
+// Serve starts a simulator until the test ends. If E2B's spec is available, all traffic is checked against it.
 func Serve(t testing.TB, config simulator.Config) (sim *simulator.Server, url string) {
 	t.Helper()
 	sim = simulator.New(config)
 	return sim, listen(t, sim, reference.Validate(t, sim, config.Generation == simulator.Cloud))
 }
 
-// Listen serves a simulator with no such check, until the test ends.
+// Listen serves a simulator until the test ends, without checking its traffic against the spec.
 func Listen(t testing.TB, sim *simulator.Server) (url string) { return listen(t, sim, sim) }
 
 func listen(t testing.TB, sim *simulator.Server, handler http.Handler) string {
@@ -71,7 +71,7 @@ func OnBoth(t *testing.T, test func(t *testing.T, w *Workspace)) {
 func On(t testing.TB, sim *simulator.Server, url string) *Workspace {
 	t.Helper()
 	SkipIfShort(t)
-	cliConfig, err := buildProvider()
+	cliConfig, err := installProvider()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +80,7 @@ func On(t testing.TB, sim *simulator.Server, url string) *Workspace {
 		"E2B_API_URL": url, "E2B_SANDBOX_URL": url, "E2B_API_KEY": simulator.APIKey,
 		"CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": cliConfig, "TF_IN_AUTOMATION": "1", "TF_INPUT": "0",
 		"PATH": os.Getenv("PATH"), "HOME": home, "USERPROFILE": home, "SYSTEMROOT": os.Getenv("SYSTEMROOT"),
-		// Each of these takes a good part off a short run.
+		// These two make a short CLI run much faster.
 		"TF_DISABLE_PLUGIN_TLS": "1", "GOGC": "400",
 		"GORACE": "halt_on_error=1 atexit_sleep_ms=0",
 	}}
