@@ -8,7 +8,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
-// Whatever strikes an action, a command runs at most once, and a paused sandbox is paused again or the output says why not.
+// Whatever fault strikes an action, a command runs at most once, and a paused sandbox is paused again or the output says why not.
 func TestSweepActions(t *testing.T) {
 	tftest.NeedsTerraform(t, "1.14", "actions")
 	t.Parallel()

@@ -39,7 +39,7 @@ func (r *run) checkBystanders(when string) {
 	tftest.Equal(r.T, "what Terraform did not make, "+when, now, r.bystanders)
 }
 
-// describeObjects gives, by ID, all that a user would miss of each object of both teams.
+// describeObjects describes every object of both teams, by ID, with each field whose change a user would notice.
 func (r *run) describeObjects() map[string]string {
 	objects := map[string]string{}
 	for _, team := range []string{simulator.TeamID, simulator.OtherTeamID} {
@@ -66,7 +66,8 @@ func (r *run) describeObjects() map[string]string {
 	return objects
 }
 
-// isUnreachable is true of what a failed snapshot without a name leaves. No route tells its ID, so no client can delete it.
+// isUnreachable reports whether a template was left by a failed snapshot without a name.
+// No route returns its ID, so no client can delete it.
 func isUnreachable(t simulator.Template) bool {
 	return t.SnapshotOf != "" && len(t.Names) == 0 && len(t.Launches) == 0
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
-// These routes are the same on every generation that has them, so one is swept.
+// These routes are the same on every generation that has them, so only one generation is swept.
 var oneServer = []server{carelessCloud}
 
 // versioned writes a configuration in which %[1]d is the version.
@@ -91,7 +91,7 @@ func snapshotScenario(name string) scenario {
 
 func TestSweepNamedSnapshot(t *testing.T) { sweep(t, snapshotScenario(`"snap"`)) }
 
-// Nothing proves a snapshot without a name to be ours. So one whose reply was lost is found only
+// The provider cannot prove that it made a snapshot that has no name. So one whose reply was lost is found only
 // where the list's filter works, and one that lands after a second was taken can only be reported.
 func TestSweepNamelessSnapshot(t *testing.T) {
 	s := snapshotScenario("null")

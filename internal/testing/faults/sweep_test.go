@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// scenario is what a resource writes to join the sweep.
+// scenario describes a resource to the sweep.
 type scenario struct {
 	servers []server
 	// write puts version 1 or 2 of the configuration into the workspace.
@@ -47,7 +47,7 @@ func sweep(t *testing.T, s scenario) {
 	t.Parallel()
 	for nth, server := range s.servers {
 		t.Run(server.name, func(t *testing.T) {
-			requests := s.rehearse(newRun(t, server))
+			requests := s.recordRequests(newRun(t, server))
 			for _, f := range faultsFor(nth) {
 				s.sweepWith(t, server, f, requests)
 			}
@@ -55,8 +55,8 @@ func sweep(t *testing.T, s scenario) {
 	}
 }
 
-// rehearse lists the requests of each operation when nothing goes wrong.
-func (s scenario) rehearse(r *run) (requests [][]point) {
+// recordRequests runs each operation with no fault, and returns the requests that it made.
+func (s scenario) recordRequests(r *run) (requests [][]point) {
 	for _, op := range operations {
 		s.prepare(r, op)
 		r.Sim.ResetRequests()
@@ -77,8 +77,8 @@ func pointsOf(requests []simulator.Request) (points []point) {
 	return points
 }
 
-// sweepWith strikes every request with one fault. A workspace takes the ith
-// request of each operation in turn, so that no operation needs setting up.
+// sweepWith strikes every request with one fault. Workspace i takes the fault at request i of
+// the create, then of the update, then of the destroy, so each operation sets up the next.
 func (s scenario) sweepWith(t *testing.T, on server, f fault, requests [][]point) {
 	var points [][]point
 	var most int

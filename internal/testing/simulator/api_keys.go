@@ -99,7 +99,7 @@ func (s *Server) deleteAPIKey(c *call) (*reply, error) {
 	})
 }
 
-// withKey acts on the key in the path. Outside /admin, a missing one is a 404 in plain text.
+// withKey acts on the key in the path. Outside /admin, a missing key is a 404 in plain text.
 func (c *call) withKey(act func(*Key) *reply) (*reply, error) {
 	id := c.PathValue("apiKeyID")
 	key := find(c.team.keys, func(k *Key) bool { return k.ID == id })

@@ -15,12 +15,12 @@ const (
 	builderHeadStart = time.Second
 )
 
-// progress plays a build's story out against the simulator's clock.
+// progress follows a build's timeline on the simulator's clock.
 type progress struct {
-	// told is closed once the builder has set story, in the background.
-	told      chan struct{}
+	// computed is closed once the builder has set the timeline, in the background.
+	computed  chan struct{}
 	headStart time.Time // real time
-	story     *story
+	timeline  *timeline
 
 	startedAt   time.Time
 	reached     time.Time
@@ -50,38 +50,38 @@ func (s *Server) HoldBuilds() (release func()) {
 
 func (s *Server) launchBuilder(b *build, parent *build, now time.Time) {
 	p := &progress{
-		told: make(chan struct{}), headStart: time.Now().Add(builderHeadStart),
+		computed: make(chan struct{}), headStart: time.Now().Add(builderHeadStart),
 		startedAt: now, reached: now, hold: s.hold,
 	}
 	// The real server fills finishedAt in as soon as a build starts.
 	b.status, b.progress, b.finishedAt = Building, p, stored(now)
 	if s.isClosed() {
-		close(p.told)
+		close(p.computed)
 		return
 	}
 	builder := s.newBuilder(b, parent)
 	s.workers.Go(func() {
-		defer close(p.told)
-		story := builder.build()
+		defer close(p.computed)
+		timeline := builder.build()
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		p.story = story
+		p.timeline = timeline
 	})
 }
 
-// awaitBuilders must be called without the lock.
+// awaitBuilders waits briefly for timelines that are still being computed. The caller must not hold the lock.
 func (s *Server) awaitBuilders() {
 	s.mu.Lock()
 	var busy []*progress
 	for _, b := range s.active {
-		if b.progress != nil && b.progress.story == nil {
+		if b.progress != nil && b.progress.timeline == nil {
 			busy = append(busy, b.progress)
 		}
 	}
 	s.mu.Unlock()
 	for _, p := range busy {
 		select {
-		case <-p.told:
+		case <-p.computed:
 		case <-time.After(time.Until(p.headStart)):
 		}
 	}
@@ -108,7 +108,7 @@ func (s *Server) advanceBuild(b *build, now time.Time) {
 		return
 	}
 	deadline := p.startedAt.Add(longestBuild)
-	if p.story != nil {
+	if p.timeline != nil {
 		s.play(b, slices.MinFunc([]time.Time{now, deadline}, time.Time.Compare))
 	}
 	if b.status == Building && now.After(deadline) {
@@ -116,12 +116,12 @@ func (s *Server) advanceBuild(b *build, now time.Time) {
 	}
 }
 
-// play tells as much of the story as has happened by a time.
+// play applies the events of the timeline that are due by the given time.
 func (s *Server) play(b *build, until time.Time) {
 	p := b.progress
-	story := p.story
-	for ; len(story.beats) > 0; story.beats = story.beats[1:] {
-		next := story.beats[0]
+	timeline := p.timeline
+	for ; len(timeline.events) > 0; timeline.events = timeline.events[1:] {
+		next := timeline.events[0]
 		if !p.pass(next.gate, p.reached.Add(next.takes), until) {
 			return
 		}
@@ -131,13 +131,13 @@ func (s *Server) play(b *build, until time.Time) {
 		b.log(next.line, p.reached)
 	}
 	if p.pass(p.hold, p.startedAt.Add(s.config.BuildDuration), until) {
-		b.log(story.lastLine, p.reached)
-		b.result = story.result
-		b.finish(p.reached, story.failure)
+		b.log(timeline.lastLine, p.reached)
+		b.result = timeline.result
+		b.finish(p.reached, timeline.failure)
 	}
 }
 
-// pass moves on to the time that something is due, if that has come and its gate is open.
+// pass moves the build on to the due time, if that has come and the gate is open. It reports whether it did.
 func (p *progress) pass(g *gate, due, now time.Time) bool {
 	switch {
 	case due.After(now):

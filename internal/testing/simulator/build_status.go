@@ -45,7 +45,7 @@ type reasonBody struct {
 	LogEntries *[]logEntry `json:"logEntries,omitempty"`
 }
 
-// buildInPath goes by the build's ID alone: the template in the path is not checked.
+// buildInPath finds a build by its ID alone: the template in the path is not checked.
 func (s *Server) buildInPath(c *call) (*build, error) {
 	id := c.PathValue("buildID")
 	b := s.builds[id]

@@ -33,23 +33,23 @@ type result struct {
 
 func stockResult() result { return result{machine: guest.New(nil)} }
 
-// story is all that will happen in a build, worked out ahead of the clock.
-type story struct {
-	beats    []beat
+// timeline is everything that will happen in a build. It is computed when the build starts.
+type timeline struct {
+	events   []buildEvent
 	lastLine logEntry
 	failure  failure
 	result   result
 }
 
-// beat waits for a time and a gate, and then logs a line or records a command.
-type beat struct {
+// buildEvent waits for a time and a gate, and then logs a line or records a command.
+type buildEvent struct {
 	takes time.Duration
 	gate  *gate
 	line  logEntry
 	run   *Run
 }
 
-// builder works a story out. It holds copies of what it needs, so that it runs
+// builder computes a timeline. It holds copies of what it needs, so that it runs
 // without the lock.
 type builder struct {
 	server  *Server
@@ -58,7 +58,7 @@ type builder struct {
 	uploads map[string]storedUpload
 	scripts []*Scripted
 
-	story story
+	timeline timeline
 	// step and label name the current step in the status and in log lines.
 	step, label string
 }
@@ -71,14 +71,14 @@ func (s *Server) newBuilder(b, parent *build) *builder {
 	return r
 }
 
-func (r *builder) build() *story {
+func (r *builder) build() *timeline {
 	if err := r.runPhases(); err != nil {
-		r.story.failure, r.story.result = failure{r.step, err.Error()}, result{}
-		r.story.lastLine = logEntry{Level: "error", Step: r.step, Message: "Build failed: " + err.Error()}
+		r.timeline.failure, r.timeline.result = failure{r.step, err.Error()}, result{}
+		r.timeline.lastLine = logEntry{Level: "error", Step: r.step, Message: "Build failed: " + err.Error()}
 	} else {
-		r.story.lastLine = logEntry{Level: "info", Step: r.step, Message: "Build finished"}
+		r.timeline.lastLine = logEntry{Level: "info", Step: r.step, Message: "Build finished"}
 	}
-	return &r.story
+	return &r.timeline
 }
 
 func (r *builder) runPhases() error {
@@ -100,7 +100,7 @@ func (r *builder) runPhases() error {
 }
 
 func (r *builder) log(level, message string) {
-	r.story.beats = append(r.story.beats, beat{line: logEntry{Level: level, Step: r.step, Message: "[" + r.label + "] " + message}})
+	r.timeline.events = append(r.timeline.events, buildEvent{line: logEntry{Level: level, Step: r.step, Message: "[" + r.label + "] " + message}})
 }
 
 func (r *builder) base() (*guest.Machine, error) {
@@ -146,7 +146,7 @@ func (r *builder) run(machine *guest.Machine, args []string) error {
 	if err != nil {
 		return err
 	}
-	r.story.beats = append(r.story.beats, beat{run: &process})
+	r.timeline.events = append(r.timeline.events, buildEvent{run: &process})
 	does := r.perform(process.Command)
 	r.await(does)
 	switch {
@@ -173,7 +173,7 @@ func (r *builder) perform(command string) behaviour {
 }
 
 func (r *builder) await(does behaviour) {
-	r.story.beats = append(r.story.beats, beat{takes: does.Duration, gate: does.gate})
+	r.timeline.events = append(r.timeline.events, buildEvent{takes: does.Duration, gate: does.gate})
 }
 
 func (r *builder) copy(machine *guest.Machine, step Step) error {
@@ -221,7 +221,7 @@ func (r *builder) finalize(machine *guest.Machine) error {
 			return fmt.Errorf("ready command failed: %s", does.exitStatus())
 		}
 	}
-	r.story.result = done
+	r.timeline.result = done
 	return nil
 }
 

@@ -108,8 +108,8 @@ type newBuildRequest struct {
 	MinFreeDiskMB *int     `json:"minFreeDiskMb" check:"cloud,min=0"`
 }
 
-// requestBuild makes a waiting build, tagged at once. It takes over a template
-// that has the name already, without a word.
+// requestBuild makes a waiting build, tagged at once. It silently reuses a template
+// that already has the name.
 func (s *Server) requestBuild(c *call) (*reply, error) {
 	request, err := decode[newBuildRequest](c, "TemplateBuildRequestV3")
 	if err != nil {

@@ -34,7 +34,7 @@ type Config struct {
 	// SaveDuration is how long a pause, a snapshot or a fork takes, in real time.
 	SaveDuration time.Duration
 	// SharedNameCache makes a cached miss hide a failed snapshot's name from every
-	// route, not only the alias route, as E2B's source reads. The snapshot request
+	// route, not only the alias route, which is what E2B's source suggests. The snapshot request
 	// itself then caches the miss.
 	SharedNameCache bool
 	// Latency delays every request, in real time.
@@ -44,13 +44,10 @@ type Config struct {
 	DateOffset time.Duration
 	// NoDate leaves the Date header out.
 	NoDate bool
-	// Images describes base images by reference. Any other is public and bare.
+	// Images describes base images by reference. Any other image is public, and has no variables or extra users.
 	Images map[string]Image
 	// Teams are added to "acme" and "other".
 	Teams []Team
-	// UploadURL is the base of upload URLs, for a second listener on the same
-	// handler. By default they lead back to where the API was called.
-	UploadURL string
 	// SkipUnpacking discards uploads unopened, so that COPY steps do nothing.
 	SkipUnpacking bool
 	// IgnoreListFilters stands for a compatible server that pages its lists,
@@ -85,7 +82,7 @@ func (l Limits) orDefaults() Limits {
 
 func (l Limits) longestRun() time.Duration { return time.Duration(l.Hours) * time.Hour }
 
-// Features switches the server's feature gates off.
+// Features turns off features that a server may lack.
 type Features struct {
 	NoNetworkRules bool
 	NoEgressProxy  bool
@@ -93,15 +90,11 @@ type Features struct {
 	NoVolumes      bool
 	NoSecrets      bool
 
-	// A self-hosted server never has the rest.
+	// A self-hosted server lacks the features below, whatever is set here.
 
 	NoWebhooks bool
-	// NoIdempotency ignores Idempotency-Key without a word.
+	// NoIdempotency silently ignores the Idempotency-Key header.
 	NoIdempotency bool
-	// NoUploadHeaders stands for a store that needs no headers with an upload.
-	NoUploadHeaders bool
-	// NoResumeWithoutMemory refuses a connect with memory set to false.
-	NoResumeWithoutMemory bool
 }
 
 // Image is a base image.

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Always, as a Fault's Times, makes it strike until it is removed.
+// Always is a value for Fault.Times: the fault strikes until it is removed.
 const Always = -1
 
 // FaultHeader marks an injected reply, which need not obey the API's spec.
@@ -42,7 +42,7 @@ type Fault struct {
 	// ActAfter, with Drop or Reply, stands for a gateway that gives up while the server
 	// carries on: the server acts that much later in real time, or at ReleaseLate.
 	ActAfter time.Duration
-	// NodeFails makes a network update end in 500 without taking force. A
+	// NodeFails makes a network update end in 500 without taking effect. A
 	// self-hosted server has stored the new rules by then, and shows them.
 	// A pause, a snapshot or a fork ends in 500 too, and loses the sandbox.
 	NodeFails bool
@@ -71,7 +71,7 @@ type Reply struct {
 	Body   string
 }
 
-// ErrorReply returns an error as the API words them. Headers are given as
+// ErrorReply returns an error reply in the API's format. Headers are given as
 // name, value, name, value.
 func ErrorReply(status int, message string, headers ...string) *Reply {
 	r := jsonReply(status, apiError{Code: status, Message: message})
@@ -88,14 +88,14 @@ func (r *Reply) injected() *reply {
 	return answer
 }
 
-// Injection is a fault in place.
+// Injection is the handle of a fault that Server.Inject has added.
 type Injection struct {
 	server     *Server
 	fault      Fault
 	seen, hits int
 }
 
-// Inject puts a fault in place. When several would strike a request, the one
+// Inject adds a fault. When several would strike a request, the one
 // injected first does.
 func (s *Server) Inject(fault Fault) *Injection {
 	s.mu.Lock()
@@ -103,13 +103,6 @@ func (s *Server) Inject(fault Fault) *Injection {
 	injection := &Injection{server: s, fault: fault}
 	s.faults = append(s.faults, injection)
 	return injection
-}
-
-// ClearFaults removes every fault.
-func (s *Server) ClearFaults() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.faults = nil
 }
 
 // Hits returns how many requests the fault has struck.

@@ -42,7 +42,7 @@ type sandbox struct {
 	inForce Egress
 	// stopped is released when the run ends. It exists once a command needs it.
 	stopped *gate
-	// saving is shut while a pause, a snapshot or a fork is in progress.
+	// saving is closed while a pause, a snapshot or a fork is in progress.
 	saving *gate
 
 	losses []Loss
@@ -124,7 +124,7 @@ func (s *Server) resume(sb *sandbox, timeout time.Duration) error {
 	return nil
 }
 
-// setEnd caps the expiry at the plan's longest run, without a word.
+// setEnd silently caps the expiry at the plan's longest run.
 func (s *Server) setEnd(sb *sandbox, end time.Time) {
 	if latest := sb.startedAt.Add(sb.team.limits.longestRun()); end.After(latest) {
 		end = latest

@@ -28,13 +28,14 @@ type Template struct {
 	Builds []Build
 }
 
-// Build is a build.
+// Build is a copy of a template build's state, for a test to inspect.
 type Build struct {
 	ID, TemplateID     string
 	Status             BuildStatus
 	CPUCount, MemoryMB int
 	MinFreeDiskMB      *int
-	// Tags are those it has or had. Without any it cannot be listed or launched.
+	// Tags are the build's tags, including those that have since moved to another build.
+	// A build with none cannot be listed or launched.
 	Tags []string
 	// Request is the body that started it, or nil.
 	Request *BuildRequest
@@ -51,7 +52,7 @@ type Build struct {
 	Start, Ready Run
 }
 
-// Sandbox is a sandbox.
+// Sandbox is a copy of a sandbox's state, for a test to inspect.
 type Sandbox struct {
 	ID, TemplateID, BuildID string
 	State                   SandboxState

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// UntilReleased, as a Fault's ActAfter, holds the request until ReleaseLate is called.
+// UntilReleased is a value for Fault.ActAfter: the request is held until ReleaseLate is called.
 const UntilReleased time.Duration = -1
 
 // actLater carries a request out after its caller has had a gateway's reply, or none.

@@ -16,7 +16,7 @@ type stamp struct {
 
 func stampAt(at time.Time) stamp { return stamp{at.Truncate(time.Second), at.Unix()} }
 
-// period reads start and end, and returns the test for lying between them.
+// period reads start and end, and returns a function that reports whether a time lies between them.
 func (p *params) period() func(stamp) bool {
 	start, end := int64(p.integer("start", 0, 0, unbounded)), int64(p.integer("end", unbounded, 0, unbounded))
 	if start > end {
@@ -102,7 +102,7 @@ func (t *team) sampleUsage(at time.Time, started bool) {
 	}
 }
 
-// usage gives the caller's own ID away when it asks about another team.
+// usage refuses a request about another team with a message that reveals the caller's own team ID.
 func usage(c *call, p *params) ([]usageSample, error) {
 	within := p.period()
 	if id := c.PathValue("teamID"); !c.team.isNamedInPath(id, c.cloud) {

@@ -39,7 +39,7 @@ func (r templateRef) tagOrDefault() string { return cmp.Or(r.tag, defaultTag) }
 
 func normalise(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
-// parseReference words a failure as "<complaint>: <reason>".
+// parseReference parses a template reference. Its errors read "<complaint>: <reason>".
 func parseReference(text, complaint string) (templateRef, error) {
 	full, tag, tagged := strings.Cut(strings.TrimSpace(text), ":")
 	namespace, bare, namespaced := strings.Cut(full, "/")
@@ -117,8 +117,8 @@ func (s *Server) resolve(caller *team, n name) (*template, name, error) {
 	return nil, n, templateNotFound(n)
 }
 
-// resolveOwn is resolve for a template that the caller must own. denial words
-// the refusal, with a verb for the name.
+// resolveOwn is resolve for a template that the caller must own. denial is the format
+// of the error message, and takes the name.
 func (s *Server) resolveOwn(caller *team, n name, denial string) (*template, error) {
 	t, _, err := s.resolve(caller, n)
 	if err == nil && s.config.SharedNameCache && s.hiddenByCache(t, n) {

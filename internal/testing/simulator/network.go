@@ -118,7 +118,7 @@ func (s *Server) updateNetwork(c *call) (*reply, error) {
 	if c.nodeFails {
 		return nil, fail(http.StatusInternalServerError, "Error applying network config to sandbox")
 	}
-	// The node goes by the request's flag, not the stored one: leaving it out lifts a block.
+	// The node uses the request's flag, not the stored one, so leaving it out lifts a block.
 	sb.inForce = egressInForce(sb.network, request.AllowInternet)
 	sb.record(eventUpdated, s.clock.now())
 	return emptyReply(http.StatusNoContent), nil
@@ -201,7 +201,7 @@ func parseRange(entry string) (netip.Prefix, bool) {
 	return netip.PrefixFrom(address, address.BitLen()), net.ParseIP(entry) != nil
 }
 
-// isDomain is true of anything that is no address or CIDR, however odd.
+// isDomain reports whether the entry counts as a domain. Anything but an address or a CIDR does.
 func isDomain(entry string) bool {
 	_, ok := parseRange(entry)
 	return !ok

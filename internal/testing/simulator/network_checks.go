@@ -45,7 +45,7 @@ func (s *Server) checkNetwork(n *Network, secure bool) error {
 	return nil
 }
 
-// checkEgress names the proxy by proxyField in its complaint.
+// checkEgress validates egress settings. proxyField is what its errors call the proxy.
 func (s *Server) checkEgress(e Egress, proxyField string) error {
 	if err := e.checkLists(); err != nil {
 		return err
@@ -81,7 +81,7 @@ func (e Egress) checkLists() error {
 	return nil
 }
 
-// isRefusedZero is true of every zero address but the literal 0.0.0.0/0.
+// isRefusedZero reports whether the entry is a zero address other than the literal 0.0.0.0/0.
 func isRefusedZero(entry string) bool {
 	prefix, ok := parseRange(entry)
 	return ok && prefix.Addr().IsUnspecified() && entry != allTraffic
@@ -153,7 +153,7 @@ func (s *Server) checkRules(rules map[string][]Rule) error {
 	return nil
 }
 
-// checkHeaders looks at the form of placeholders, not at whether they name anything.
+// checkHeaders checks the syntax of placeholders, but not that what they name exists.
 func checkHeaders(domain string, headers map[string]string) error {
 	if len(headers) > 20 {
 		return badRequest("Domain %q can have at most 20 headers per rule.", domain)

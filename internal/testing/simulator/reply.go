@@ -104,9 +104,9 @@ func (c *call) refusal(err error) *reply {
 	switch o := c.operation; {
 	case o.has(invalidIs401) && !c.cloud && strings.HasPrefix(e.Message, "validation error:"):
 		e.Code = http.StatusUnauthorized
-	case o.has(secretive) && e.Code == http.StatusBadRequest:
+	case o.has(hidesReasons) && e.Code == http.StatusBadRequest:
 		e.Message = "Invalid secrets request"
-	case o.has(secretive) && e.Code == http.StatusUnauthorized:
+	case o.has(hidesReasons) && e.Code == http.StatusUnauthorized:
 		e.Message = "You are not authenticated"
 	case o.has(advisesRetry) && e.Code != http.StatusUnauthorized:
 		return jsonReply(e.Code, e).with("Should-Retry", strconv.FormatBool(e.Code == http.StatusTooManyRequests))

@@ -113,8 +113,8 @@ const (
 	takesAccessToken
 	// invalidIs401 reports a bad parameter as 401 when self-hosted.
 	invalidIs401
-	// secretive hides the reason of a refusal and forbids caching.
-	secretive
+	// hidesReasons hides the reason of a refusal and forbids caching.
+	hidesReasons
 	// advisesRetry sends Should-Retry with errors.
 	advisesRetry
 	// unlocked handlers take the lock themselves.
@@ -175,11 +175,11 @@ var operations = []operation{
 	{RouteGetVolume, member, (*Server).getVolume, 0},
 	{RouteDeleteVolume, member, (*Server).deleteVolume, 0},
 
-	{RouteCreateSecret, secretsUser, (*Server).createSecret, secretive},
-	{RouteListSecrets, secretsUser, (*Server).listSecrets, secretive},
-	{RouteGetSecret, secretsUser, (*Server).getSecret, secretive},
-	{RouteUpdateSecret, secretsUser, (*Server).updateSecret, secretive},
-	{RouteDeleteSecret, secretsUser, (*Server).deleteSecret, secretive},
+	{RouteCreateSecret, secretsUser, (*Server).createSecret, hidesReasons},
+	{RouteListSecrets, secretsUser, (*Server).listSecrets, hidesReasons},
+	{RouteGetSecret, secretsUser, (*Server).getSecret, hidesReasons},
+	{RouteUpdateSecret, secretsUser, (*Server).updateSecret, hidesReasons},
+	{RouteDeleteSecret, secretsUser, (*Server).deleteSecret, hidesReasons},
 
 	{RouteCreateWebhook, webhooksUser, (*Server).createWebhook, cloudOnly},
 	{RouteListWebhooks, webhooksUser, (*Server).listWebhooks, cloudOnly},

@@ -119,7 +119,7 @@ func (s *Server) connect(c *call, timeoutSeconds int, memory *bool) (*reply, err
 		s.extend(sb, timeout)
 		return jsonReply(http.StatusOK, sb.connectionBody()), nil
 	}
-	if !valueOr(memory, true) && (!c.cloud || s.config.Features.NoResumeWithoutMemory) {
+	if !valueOr(memory, true) && !c.cloud {
 		return nil, failWithCode(http.StatusBadRequest, "sandbox_memory_override_disabled",
 			"Resuming without memory (memory: false) is not enabled for this team; a plain resume still restores memory")
 	}

@@ -85,7 +85,7 @@ func sandboxIDInPath(c *call) (string, error) {
 }
 
 // sandboxInPath finds the caller's sandbox in one of the states. In any other
-// state, and in another team, it is missing in the same words as a dead one.
+// state, and in another team, it gets the same error as a killed one.
 func (s *Server) sandboxInPath(c *call, states ...SandboxState) (*sandbox, error) {
 	id, err := sandboxIDInPath(c)
 	if err != nil {

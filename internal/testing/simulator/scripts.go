@@ -20,8 +20,8 @@ const (
 	InSandbox
 )
 
-// Script says how commands behave. One that no script covers succeeds at once,
-// in silence. A build consults the scripts that stand when it starts.
+// Script says how commands behave. A command that no script covers succeeds at once,
+// with no output. A build uses the scripts that exist when it starts.
 type Script struct {
 	// Contains is text that the command must hold; empty matches every command.
 	Contains string
@@ -44,7 +44,7 @@ type Script struct {
 	ExitCode int
 }
 
-// Scripted is a script in place.
+// Scripted is the handle of a script that Server.Script has added.
 type Scripted struct {
 	server *Server
 	script Script
@@ -52,7 +52,7 @@ type Scripted struct {
 	runs   int
 }
 
-// Script puts a script in place. The newest one that covers a command applies.
+// Script adds a script. The newest one that covers a command applies.
 func (s *Server) Script(script Script) *Scripted {
 	defer s.enter()()
 	scripted := &Scripted{server: s, script: script, gate: newGate()}
@@ -89,7 +89,7 @@ type behaviour struct {
 	gate *gate
 }
 
-// behaviourOf needs the lock.
+// behaviourOf returns what a command does. The caller holds the lock.
 func behaviourOf(scripts []*Scripted, command string, place Place) behaviour {
 	for _, sc := range slices.Backward(scripts) {
 		script := sc.script

@@ -15,7 +15,7 @@ var (
 	errInvalidSecret = badRequest("invalid")
 )
 
-// Secret is a secret. The API never returns its value.
+// Secret is a stored secret. The API never returns its value.
 type Secret struct {
 	ID        string            `json:"secretID"`
 	Name      string            `json:"name"`
@@ -50,7 +50,7 @@ func (v secretVersion) isValid(cloud bool) bool {
 	return total <= 8192 && (!cloud || len(v.Value) <= 64<<10)
 }
 
-// add keeps the metadata when the version has none.
+// add stores a new version of the secret. If that has no metadata, the old metadata stays.
 func (secret *Secret) add(v secretVersion, at time.Time) {
 	secret.Value, secret.UpdatedAt = v.Value, at
 	secret.Version++

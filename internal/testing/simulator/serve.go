@@ -119,7 +119,7 @@ func (s *Server) delay(r *http.Request, d time.Duration) bool {
 	return false
 }
 
-// answer returns the reply that a fault leaves, or nil for none.
+// answer returns the reply to send under a fault, or nil if none is sent.
 func (s *Server) answer(c *call, fault Fault) *reply {
 	c.nodeFails, c.nodeBusy = fault.NodeFails, fault.NodeBusy
 	if fault.ActAfter != 0 {
@@ -148,7 +148,7 @@ func (s *Server) act(c *call) *reply {
 	if err != nil {
 		answer = c.refusal(err)
 	}
-	if c.operation.has(secretive) {
+	if c.operation.has(hidesReasons) {
 		answer.with("Cache-Control", "no-store")
 	}
 	return answer

@@ -116,7 +116,7 @@ func (s *Server) listSnapshots(c *call) (*reply, error) {
 	return jsonReply(http.StatusOK, bodies).with("X-Next-Token", next), nil
 }
 
-// newestReadyTag keeps to the reference's tag, if it has one.
+// newestReadyTag considers only the reference's tag, if it has one.
 func (t *template) newestReadyTag(r templateRef) string {
 	for _, a := range slices.Backward(t.assignments) {
 		if a.build.status == Ready && (!r.explicitTag || a.tag == r.tagOrDefault()) {

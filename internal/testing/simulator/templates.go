@@ -206,8 +206,8 @@ func (s *Server) publish(c *call, claimName bool) (*template, error) {
 	return t, nil
 }
 
-// deleteTemplate is stopped by the caller's running sandboxes and by anyone's
-// paused ones, but not by a build.
+// deleteTemplate refuses while the caller has a running sandbox of the template, or
+// anyone has a paused one. A running build does not prevent it.
 func (s *Server) deleteTemplate(c *call) (*reply, error) {
 	t, _, err := s.templateInPath(c, templateDenial)
 	if err != nil {
@@ -233,6 +233,6 @@ func (s *Server) deleteTemplate(c *call) (*reply, error) {
 	return emptyReply(http.StatusNoContent), nil
 }
 
-// errNoRows is the database's complaint, which two routes pass on.
+// errNoRows is the database's own error, which two routes pass on to the caller.
 var errNoRows = fail(http.StatusNotFound, "Error when getting template: failed to scan row after 1 attempts: "+
 	"no rows in result set, original error no rows in result set")

@@ -55,19 +55,14 @@ func (s *Server) uploadURL(c *call) (*reply, error) {
 		Present bool              `json:"present"`
 		URL     string            `json:"url"`
 		Headers map[string]string `json:"headers,omitempty"`
-	}{Present: present, URL: s.uploadBase(c) + "/upload/" + c.team.id + "/" + hash + "?" + query.Encode()}
-	if s.needsUploadHeaders() {
+	}{Present: present, URL: uploadBase(c) + "/upload/" + c.team.id + "/" + hash + "?" + query.Encode()}
+	if s.cloud() {
 		body.Headers = map[string]string{blobTypeHeader: blobType}
 	}
 	return jsonReply(http.StatusCreated, body), nil
 }
 
-func (s *Server) needsUploadHeaders() bool { return s.cloud() && !s.config.Features.NoUploadHeaders }
-
-func (s *Server) uploadBase(c *call) string {
-	if s.config.UploadURL != "" {
-		return strings.TrimSuffix(s.config.UploadURL, "/")
-	}
+func uploadBase(c *call) string {
 	scheme, prefix := "http", ""
 	if c.TLS != nil {
 		scheme = "https"
@@ -117,7 +112,7 @@ func (s *Server) checkUpload(c *call) *reply {
 		return storeError(http.StatusForbidden, "SignatureDoesNotMatch", "The signature does not match the request.")
 	case s.clock.now().Unix() > expires:
 		return storeError(http.StatusForbidden, "AccessDenied", "Request has expired.")
-	case s.needsUploadHeaders() && c.Header.Get(blobTypeHeader) != blobType:
+	case s.cloud() && c.Header.Get(blobTypeHeader) != blobType:
 		return storeError(http.StatusBadRequest, "MissingRequiredHeader", blobTypeHeader+" is missing.")
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 // VolumeToken starts every volume's token, for tests to search for.
 const VolumeToken = "simulated.volume-token."
 
-// Volume is a volume.
+// Volume is a stored volume.
 type Volume struct {
 	ID   string `json:"volumeID"`
 	Name string `json:"name"`

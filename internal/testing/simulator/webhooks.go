@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// Webhook is a webhook. The API never returns its secret, and the simulator
+// Webhook is a registered webhook. The API never returns its secret, and the simulator
 // delivers nothing to it.
 type Webhook struct {
 	ID        string    `json:"id"`

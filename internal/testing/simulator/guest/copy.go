@@ -135,7 +135,7 @@ func (c copyStep) merge(upload tree, source string, files tree) error {
 	return nil
 }
 
-// stamp is chown, which drops an executable's set-ID bits, and then chmod.
+// stamp does what chown and then chmod do. chown drops an executable's set-ID bits.
 func (c copyStep) stamp(f File) File {
 	f.Owner = c.owner
 	if f.Kind == Regular && f.Mode&0o111 != 0 {

@@ -38,7 +38,7 @@ type File struct {
 	Target string
 }
 
-// Files returns all that the stock image lacks or has otherwise, by absolute
+// Files returns the files that differ from the stock image, by absolute
 // path. As in Debian, /bin, /lib and /sbin are links into /usr.
 func (m *Machine) Files() map[string]File {
 	stock, files := stockTree(), maps.Clone(m.files)
