@@ -28,8 +28,11 @@ var (
 		`\b(warn\w*|addWarning)\(|[pP]roblem\(|^\{\s*return\s*\}$`)
 	emits = regexp.MustCompile(`\.emit\w*\(`)
 
-	// mayNotRun names the functions in which all that is left to run leads to an error or a warning.
-	mayNotRun = []string{"Get", "inspect", "open", "problem", "seemsTerraforms", "String", "targetIndex", "textFault"}
+	// mayNotRun names the functions whose uncovered blocks all lead to an error or a warning.
+	mayNotRun = []string{
+		"recipe.Get", "recipe.String", "recipe.describeInvalidText", "recipe.problem", "recipe.targetIndex",
+		"layer.looksLikeTerraformFile", "layer.open", "layer.testFile",
+	}
 )
 
 func main() {
@@ -55,7 +58,8 @@ func main() {
 	fmt.Println("The frozen recipes run all the code that emits steps.")
 }
 
-// missedBlocks passes over a function that neither emits a step nor ran at all, such as one that words an error.
+// missedBlocks lists the blocks of one file that should have run and did not. It skips a function that
+// never ran and emits no step, such as one that formats an error.
 func missedBlocks(name string, blocks []cover.ProfileBlock) (missed []string, err error) {
 	if name == "internal/build/recipe/unknown.go" {
 		return nil, nil
@@ -83,7 +87,7 @@ func missedBlocks(name string, blocks []cover.ProfileBlock) (missed []string, er
 	}
 	for _, declaration := range parsed.Decls {
 		function, ok := declaration.(*ast.FuncDecl)
-		if !ok || slices.Contains(mayNotRun, function.Name.Name) {
+		if !ok || slices.Contains(mayNotRun, parsed.Name.Name+"."+function.Name.Name) {
 			continue
 		}
 		own := slices.DeleteFunc(slices.Clone(blocks), func(b cover.ProfileBlock) bool {

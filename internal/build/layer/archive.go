@@ -63,8 +63,8 @@ type archiver struct {
 	reader *reader
 }
 
-// write takes entries in order, except that the members of a source archive can
-// only be had in that archive's order, and hard links must follow them.
+// write writes the entries in order, with two exceptions. Members of a source archive come later, because
+// they can only be read in that archive's order. Hard links come last, after their targets.
 func (a archiver) write(ctx context.Context) error {
 	if a.layer.directory != "" {
 		if err := a.writeHeader(&entry{kind: kindDirectory, mode: executableMode}); err != nil {

@@ -15,9 +15,10 @@ type Context struct {
 	directory string
 	rules     *ignoreRules
 	root      *node
-	seen      int
+	seen      int // directory entries read so far
 	// log is the file that the CLI is logging to, if any.
-	log        fs.FileInfo
+	log fs.FileInfo
+	// lookalikes collects the paths that TakeLookalikes returns.
 	lookalikes []string
 }
 
@@ -38,8 +39,8 @@ type folder struct {
 	children   []*node // nil until listed
 }
 
-// NewContext returns the context in directory, less what the .dockerignore
-// patterns match and less Terraform's own files.
+// NewContext returns the context in directory. It excludes Terraform's own files and whatever the
+// .dockerignore patterns match.
 func NewContext(directory string, ignore []string) (*Context, error) {
 	rules, err := newIgnoreRules(ignore)
 	if err != nil {
@@ -80,7 +81,8 @@ func (n *node) list() ([]*node, error) {
 	if err != nil && (!n.hidden || !errors.Is(err, fs.ErrPermission)) {
 		return nil, readError(n, err)
 	}
-	if c.seen += len(found); c.seen > maxFiles {
+	c.seen += len(found)
+	if c.seen > maxFiles {
 		return nil, errTooManyFiles
 	}
 	f.children = make([]*node, len(found))
@@ -92,7 +94,7 @@ func (n *node) list() ([]*node, error) {
 
 func (n *node) newChild(found fs.DirEntry) *node {
 	child := &node{context: n.context, path: join(n.path, found.Name()), fileType: found.Type()}
-	v := n.context.rules.judge(child.path, found.Name(), n.folder.visibility)
+	v := n.context.rules.visibilityOf(child.path, found.Name(), n.folder.visibility)
 	child.hidden, child.withheld = v.ignored.matched || v.withheld(), v.withheld()
 	child.hiddenByName = child.withheld && !v.ignored.matched && !n.folder.visibility.withheld()
 	if found.IsDir() {
@@ -101,8 +103,8 @@ func (n *node) newChild(found fs.DirEntry) *node {
 	return child
 }
 
-// present reports whether a build sees n. It sees a hidden directory that
-// holds something brought back by "!".
+// present reports whether a build sees n. A hidden directory is still seen if a "!" pattern brings back
+// something inside it.
 func (n *node) present() (bool, error) {
 	if !n.hidden {
 		return true, nil

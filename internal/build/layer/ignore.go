@@ -13,10 +13,10 @@ type ignoreRules struct {
 	wanted *patterns
 }
 
-// visibility is what the rules make of one path.
+// visibility is the result of applying the ignore rules to one path.
 type visibility struct {
-	ignored   verdict
-	wanted    verdict
+	ignored   matchResult
+	wanted    matchResult
 	terraform bool // one of Terraform's own files, or inside one
 }
 
@@ -38,7 +38,7 @@ func newIgnoreRules(list []string) (*ignoreRules, error) {
 	return &ignoreRules{user: user, wanted: wanted}, nil
 }
 
-func (r *ignoreRules) judge(path, name string, parent visibility) visibility {
+func (r *ignoreRules) visibilityOf(path, name string, parent visibility) visibility {
 	return visibility{
 		ignored:   r.user.match(path, parent.ignored),
 		wanted:    r.wanted.match(path, parent.wanted),
@@ -48,14 +48,14 @@ func (r *ignoreRules) judge(path, name string, parent visibility) visibility {
 
 // mayRevealBelow reports whether a hidden directory is worth walking.
 func (r *ignoreRules) mayRevealBelow(directory string, v visibility) bool {
-	return (!v.ignored.matched || reachBelow(r.user.exceptions, directory)) &&
-		(!v.withheld() || reachBelow(r.wanted.plain, directory))
+	return (!v.ignored.matched || mayMatchBelow(r.user.exceptions, directory)) &&
+		(!v.withheld() || mayMatchBelow(r.wanted.plain, directory))
 }
 
 func (v visibility) withheld() bool { return v.terraform && !v.wanted.matched }
 
-// isTerraformFile knows the files that hold secrets or change with every run.
-// It does without patterns because it sees every name in the context.
+// isTerraformFile recognizes Terraform's files that hold secrets or change with every run. It avoids
+// pattern matching for speed, because it is called for every name in the context.
 func isTerraformFile(name string) bool {
 	return name == ".terraform" || name == ".terraform.lock.hcl" ||
 		strings.HasSuffix(name, ".tfstate") || strings.Contains(name, ".tfstate.") ||

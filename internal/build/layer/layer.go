@@ -13,8 +13,8 @@ import (
 	"iter"
 )
 
-// hashDomain keeps our keys apart from the SDK's, which share the team's key
-// space. Changing it, or what follows it, rebuilds every template.
+// hashDomain keeps these hashes apart from those of E2B's SDK, which are stored under the same team.
+// Changing it, or anything else that is hashed, rebuilds every template.
 const hashDomain = "terraform-provider-e2b/layer/v1\x00"
 
 // Modes are git's, so that a umask changes nothing.
@@ -39,7 +39,7 @@ type entry struct {
 	link string // what a symlink or hard link points to
 	size int64
 
-	// The content is text, or else the file source, or else a member of it.
+	// A file's content is text, or the file source, or a member of the archive source.
 	text   string
 	source *node
 	member *member
@@ -48,7 +48,7 @@ type entry struct {
 	mode       uint32
 	kind       kind
 	executable bool // the source's own bit, before any chmod
-	named      bool // a source itself, not a file found in one
+	named      bool // named directly by the step, rather than found in a directory
 	leftOut    bool // found, once read, to be a saved plan or the CLI's log
 }
 

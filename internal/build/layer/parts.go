@@ -56,13 +56,13 @@ func (t *Tree) Parts(ctx context.Context, owner string, keepOwners bool) ([]Part
 		return owner
 	}
 	if !slices.ContainsFunc(entries, func(e *entry) bool { return ownerOf(e) != owner }) {
-		return []Part{{Owner: owner, Layer: newLayer(topDirectory, linkRepeats(entries)), ownerOf: ownerOf}}, nil
+		return []Part{{Owner: owner, Layer: newLayer(topDirectory, hardLinkDuplicates(entries)), ownerOf: ownerOf}}, nil
 	}
 	return t.split(entries, ownerOf)
 }
 
-// split puts each entry into the first part of its owner that does not come
-// before its directory's, because the step that creates a directory owns it.
+// split divides the entries into parts by owner. Each entry goes into the first part of its owner that is
+// not earlier than its directory's part, because the step that creates a directory sets its owner.
 func (t *Tree) split(entries []*entry, ownerOf func(*entry) string) ([]Part, error) {
 	var (
 		owners []string
@@ -87,13 +87,13 @@ func (t *Tree) split(entries []*entry, ownerOf func(*entry) string) ([]Part, err
 	}
 	parts := make([]Part, len(owners))
 	for i, owner := range owners {
-		parts[i] = Part{Owner: owner, Layer: newLayer(topDirectory, linkRepeats(sorted(shares[i]))), ownerOf: ownerOf}
+		parts[i] = Part{Owner: owner, Layer: newLayer(topDirectory, hardLinkDuplicates(sorted(shares[i]))), ownerOf: ownerOf}
 	}
 	return parts, nil
 }
 
-// linkRepeats makes hard links of all but the first name of an archive's member.
-func linkRepeats(entries []*entry) []*entry {
+// hardLinkDuplicates turns each name of an archive member, except the first, into a hard link.
+func hardLinkDuplicates(entries []*entry) []*entry {
 	firstName := map[*member]string{}
 	for i, e := range entries {
 		if e.kind != kindFile || e.member == nil {

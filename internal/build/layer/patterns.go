@@ -19,8 +19,8 @@ func CheckPattern(pattern string) error {
 	if pattern == "!" || !utf8.ValidString(pattern) || strings.Contains(pattern, "\x00") {
 		return ErrBadPattern
 	}
-	// Some faults show only when a pattern is first used, and an exception is
-	// not used until something has matched.
+	// Some syntax errors surface only when a pattern is first used, and a "!" pattern is not used until
+	// another pattern has matched.
 	matcher, err := patternmatcher.New([]string{"probe", pattern})
 	if err != nil {
 		return ErrBadPattern
@@ -62,23 +62,23 @@ func newPatterns(list []string) (*patterns, error) {
 	return p, nil
 }
 
-// verdict says whether a path matched, with what its children need to know.
-type verdict struct {
+// matchResult says whether a path matched, with what its children need to know.
+type matchResult struct {
 	info    patternmatcher.MatchInfo
 	matched bool
 }
 
-func (p *patterns) match(name string, parent verdict) verdict {
+func (p *patterns) match(name string, parent matchResult) matchResult {
 	if len(p.plain) == 0 {
-		return verdict{}
+		return matchResult{}
 	}
 	// The only errors are malformed patterns, which newPatterns has refused.
 	matched, info, _ := p.matcher.MatchesUsingParentResults(name, parent.info)
-	return verdict{info: info, matched: matched}
+	return matchResult{info: info, matched: matched}
 }
 
-// reachBelow reports whether one of the patterns could match something inside directory.
-func reachBelow(patterns [][]string, directory string) bool {
+// mayMatchBelow reports whether one of the patterns could match something inside directory.
+func mayMatchBelow(patterns [][]string, directory string) bool {
 	names := strings.Split(directory, "/")
 	return slices.ContainsFunc(patterns, func(segments []string) bool {
 		for i, name := range names {

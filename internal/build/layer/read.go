@@ -53,10 +53,11 @@ func (t *Tree) readEntry(ctx context.Context, r *reader, e *entry) error {
 	if e.digest, err = r.copy(ctx, io.Discard, file, e); err != nil {
 		return err
 	}
-	// Asking here, where each file is open anyway, keeps the walk from opening them all.
+	// Check for plans and logs here, where the file is open anyway, so that the walk need not open every file.
 	e.leftOut = !e.named && e.source.context.isRunOutput(file, info, r.head)
 	mode := uint32(plainMode)
-	if e.executable = isExecutable(info, r.head); e.executable {
+	e.executable = isExecutable(info, r.head)
+	if e.executable {
 		mode = executableMode
 	}
 	e.mode = t.chmod(mode, false)

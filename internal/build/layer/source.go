@@ -47,7 +47,7 @@ func (c *Context) Glob(pattern string) ([]Source, error) {
 		}
 	}
 	matches = slices.DeleteFunc(matches, func(match *node) bool {
-		return match.fileType.IsRegular() && inspect(match.osPath(), c.isRunOutput)
+		return match.fileType.IsRegular() && testFile(match.osPath(), c.isRunOutput)
 	})
 	sources := make([]Source, len(matches))
 	for i, match := range matches {
@@ -87,7 +87,7 @@ func matchChildren(directories []*node, pattern string) ([]*node, error) {
 			} else if present {
 				matches = append(matches, child)
 			} else {
-				child.notePassedOver()
+				child.recordLookalike()
 			}
 		}
 	}
@@ -127,14 +127,16 @@ func (c *Context) resolve(name string) (*node, error) {
 			trail = append(trail, next)
 			continue
 		}
-		if hops++; hops > maxLinkHops {
+		hops++
+		if hops > maxLinkHops {
 			return nil, fmt.Errorf("the link %q is part of a loop; point it at a file", next.path)
 		}
 		target, err := next.readLink()
 		if err != nil {
 			return nil, err
 		}
-		if absolute = path.IsAbs(target) || filepath.IsAbs(target); absolute {
+		absolute = path.IsAbs(target) || filepath.IsAbs(target)
+		if absolute {
 			trail = trail[:1]
 		}
 		lastLink, pending = next, append(strings.Split(target, "/"), pending...)

@@ -15,9 +15,9 @@ import (
 const headSize = 128
 
 var (
-	// realName matches the names that can only be Terraform's. The other names that
-	// isTerraformFile takes, such as parse_tfplan.py, may be the user's.
-	realName = regexp.MustCompile(`^\.terraform$|^\.terraform\.lock\.hcl$|\.tfvars(\.json)?$|\.tfstate(\.d|\.lock\.info|(\.\d+)?\.backup)?$`)
+	// certainTerraformName matches the names that only Terraform uses. Other names that isTerraformFile
+	// accepts, such as parse_tfplan.py, may belong to the user.
+	certainTerraformName = regexp.MustCompile(`^\.terraform$|^\.terraform\.lock\.hcl$|\.tfvars(\.json)?$|\.tfstate(\.d|\.lock\.info|(\.\d+)?\.backup)?$`)
 	// printedPlan matches the start of what `plan` and `show` print.
 	printedPlan = regexp.MustCompile(`^(\s|\x1b\[\d+m)*((Terraform|OpenTofu) (used the selected|will perform)|No changes\.|Changes to Outputs:|Acquiring state lock|\S+: (Refreshing state|Reading)\.\.\.)`)
 
@@ -29,32 +29,33 @@ func PatternFor(name string) string {
 	return patternEscaper.Replace(name)
 }
 
-// TakeLookalikes returns the paths that copies have passed over since the last call because they
-// are named like Terraform's own files, though they do not seem to be.
+// TakeLookalikes returns the paths, skipped since the last call, that are named like Terraform's own files
+// but do not seem to be.
 func (c *Context) TakeLookalikes() []string {
 	names := c.lookalikes
 	c.lookalikes = nil
 	return names
 }
 
-// notePassedOver is called for each hidden node that a copy would have taken.
-func (n *node) notePassedOver() {
-	if n.hiddenByName && !seemsTerraforms(n.osPath(), n.name(), n.fileType) {
+// recordLookalike is called for each hidden node that a copy would otherwise have included. It records the
+// node if only its name suggests that it is Terraform's.
+func (n *node) recordLookalike() {
+	if n.hiddenByName && !looksLikeTerraformFile(n.osPath(), n.name(), n.fileType) {
 		n.context.lookalikes = append(n.context.lookalikes, n.path)
 	}
 }
 
-func seemsTerraforms(osPath, name string, fileType fs.FileMode) bool {
+func looksLikeTerraformFile(osPath, name string, fileType fs.FileMode) bool {
 	switch {
-	case realName.MatchString(name):
+	case certainTerraformName.MatchString(name):
 		return true
 	case fileType.IsDir():
 		children, _ := os.ReadDir(osPath)
 		return !slices.ContainsFunc(children, func(child fs.DirEntry) bool {
-			return !seemsTerraforms(osPath+string(os.PathSeparator)+child.Name(), child.Name(), child.Type())
+			return !looksLikeTerraformFile(osPath+string(os.PathSeparator)+child.Name(), child.Name(), child.Type())
 		})
 	}
-	return fileType.IsRegular() && inspect(osPath, func(file *os.File, info fs.FileInfo, head []byte) bool {
+	return fileType.IsRegular() && testFile(osPath, func(file *os.File, info fs.FileInfo, head []byte) bool {
 		isStateOrPlanJSON := bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"terraform_version"`))
 		return isStateOrPlanJSON || printedPlan.Match(head) || isSavedPlan(file, info.Size(), head)
 	})
@@ -82,8 +83,9 @@ func isSavedPlan(file io.ReaderAt, size int64, head []byte) bool {
 	}
 }
 
-// inspect puts a question to a regular file. One that cannot be read is left for the copy to report.
-func inspect(osPath string, question func(file *os.File, info fs.FileInfo, head []byte) bool) bool {
+// testFile opens a regular file and returns the result of test. It returns false for a file that cannot be
+// read, and leaves that error for the copy to report.
+func testFile(osPath string, test func(file *os.File, info fs.FileInfo, head []byte) bool) bool {
 	file, err := os.OpenFile(osPath, openFlags, 0)
 	if err != nil {
 		return false
@@ -95,5 +97,5 @@ func inspect(osPath string, question func(file *os.File, info fs.FileInfo, head 
 	}
 	head := make([]byte, headSize)
 	count, _ := io.ReadFull(file, head)
-	return question(file, info, head[:count])
+	return test(file, info, head[:count])
 }

@@ -56,7 +56,7 @@ func (t *Tree) Add(ctx context.Context, source Source, filter Filter) error {
 		return err
 	}
 	w := walker{tree: t, include: include, exclude: exclude, prefix: source.node.path + "/"}
-	return w.walk(ctx, source.node, verdict{}, verdict{})
+	return w.walk(ctx, source.node, matchResult{}, matchResult{})
 }
 
 // walker copies a directory into a tree.
@@ -66,7 +66,7 @@ type walker struct {
 	prefix           string // of the paths inside the directory
 }
 
-func (w walker) walk(ctx context.Context, directory *node, parentIncluded, parentExcluded verdict) error {
+func (w walker) walk(ctx context.Context, directory *node, parentIncluded, parentExcluded matchResult) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -80,14 +80,14 @@ func (w walker) walk(ctx context.Context, directory *node, parentIncluded, paren
 		selected := included.matched || len(w.include.plain) == 0
 		if selected && !excluded.matched {
 			if child.hidden {
-				child.notePassedOver()
+				child.recordLookalike()
 			} else if err := w.tree.addNode(child, name); err != nil {
 				return err
 			}
 		}
 		if child.fileType.IsDir() &&
-			(selected || reachBelow(w.include.plain, name)) &&
-			(!excluded.matched || reachBelow(w.exclude.exceptions, name)) {
+			(selected || mayMatchBelow(w.include.plain, name)) &&
+			(!excluded.matched || mayMatchBelow(w.exclude.exceptions, name)) {
 			if err := w.walk(ctx, child, included, excluded); err != nil {
 				return err
 			}
@@ -124,7 +124,8 @@ func (t *Tree) put(e *entry) error {
 			return err
 		}
 	}
-	if t.entries[e.path] = e; len(t.entries) > maxFiles {
+	t.entries[e.path] = e
+	if len(t.entries) > maxFiles {
 		return errTooManyFiles
 	}
 	return nil

@@ -17,7 +17,7 @@ var (
 	rootAccount    = account{user: rootName}
 	defaultAccount = account{user: defaultName}
 
-	// E2B pastes names into scripts unquoted, so nothing else may pass.
+	// E2B pastes names into scripts without quotes, so only these characters are safe.
 	accountName   = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]*$`)
 	errBadAccount = errors.New(`write a user as "name", "uid", "name:group" or "uid:gid", in letters, digits and "_.@-"`)
 )
@@ -41,8 +41,8 @@ func parseAccount(text string) (account, error) {
 	return account{user: user, group: group}, nil
 }
 
-// orRoot fills in a user that is left out, as Docker does.
-func orRoot(text string) string {
+// withDefaultUser returns text with root as its user if it names none, as Docker does.
+func withDefaultUser(text string) string {
 	if text == "" || text[0] == ':' {
 		return rootName + text
 	}
@@ -53,14 +53,14 @@ func isNumber(text string) bool {
 	return text != "" && strings.Trim(text, "0123456789") == ""
 }
 
-// groupOrOwn is the group that files get: without one, the user's namesake.
-func (a account) groupOrOwn() string { return cmp.Or(a.group, a.user) }
+// effectiveGroup is the group that the account's files get. It defaults to the group named like the user.
+func (a account) effectiveGroup() string { return cmp.Or(a.group, a.user) }
 
-func (a account) owner() string { return a.user + ":" + a.groupOrOwn() }
+func (a account) owner() string { return a.user + ":" + a.effectiveGroup() }
 
-// ownGroupScript makes groupOrOwn mean the user's primary group, as in Docker,
-// for a user such as "nobody" who has no namesake. E2B assumes that all do.
-func (a account) ownGroupScript() string {
+// sameNameGroupScript creates a group named like the user, as an alias of the user's primary group. E2B
+// assumes that such a group exists, which is not true of users such as "nobody".
+func (a account) sameNameGroupScript() string {
 	if a.group != "" || a == rootAccount || a == defaultAccount || isNumber(a.user) {
 		return ""
 	}
@@ -81,8 +81,8 @@ func (a account) login() (name, script string) {
 	return a.user, script + fmt.Sprintf("usermod -g %s %s", a.group, a.user)
 }
 
-// numericLogin gives an ID a name of its own, with the groups and home that
-// Docker would use: those of the account that has the ID, else root's group and "/".
+// numericLogin creates a named account for a numeric user ID. It gets the groups and home that Docker
+// would use: those of the existing account with that ID, or else root's group and "/".
 func (a account) numericLogin() (name, script string) {
 	name = "uid" + a.user
 	field := func(database, key string, n int) string {
@@ -105,8 +105,9 @@ func (a account) numericLogin() (name, script string) {
 		name, a.user, gid, field("passwd", a.user, 6), groupsOption)
 }
 
-// logIn readies an account for E2B, and returns it under the name that E2B knows.
-func (c *compiler) logIn(text string) (account, error) {
+// setUpAccount emits the step, if any, that lets E2B run commands as the account. It returns the account
+// under the name that E2B can look up.
+func (c *compiler) setUpAccount(text string) (account, error) {
 	a, err := parseAccount(text)
 	if err != nil {
 		return a, c.origin.problem("Invalid user", "%v.", err)
@@ -122,8 +123,10 @@ func (c *compiler) logIn(text string) (account, error) {
 }
 
 func (c *compiler) setUser(text string) (err error) {
-	if c.user, err = c.logIn(text); err != nil {
+	if c.user, err = c.setUpAccount(text); err != nil {
 		return err
 	}
-	return c.emit("USER", c.user.user)
+	return c.emitStep(userStep(c.user.user))
 }
+
+func userStep(name string) Step { return Step{Type: "USER", Args: []string{name}} }

@@ -14,7 +14,7 @@ const (
 	maxFileSize = 1 << 20 // of a Dockerfile or ignore file
 	maxSteps    = 1000
 	maxWarnings = 100
-	// Linux takes no longer argument or variable, and E2B passes a command as one.
+	// Linux's limit on one argument or variable. E2B passes a whole command as one argument.
 	maxTextSize = 128<<10 - 1
 )
 
@@ -23,41 +23,51 @@ const (
 type compiler struct {
 	spec   Spec
 	recipe *Recipe
-	origin Origin // of what is being compiled
+	origin Origin // the instruction or block that is being compiled
 
-	user    account
-	workdir string // empty while it is the base template's
-	// directories are known to exist, and prepared scripts have run.
-	directories, prepared map[string]bool
-	// stamps holds the owner and mode of each directory that a step made.
-	stamps map[string]stamp
-	// workdirOrigin set the working directory, which a command may have removed since.
+	user        account
+	workdir     string          // empty while it is the base template's
+	directories map[string]bool // those that are known to exist
+	setupDone   map[string]bool // the scripts that runSetup has emitted
+	// createdDirectories holds the owner and mode of each directory that a step made.
+	createdDirectories map[string]permissions
+	// workdirOrigin is the step that set the working directory. workdirRemoved is true if a later command
+	// seems to have deleted that directory.
 	workdirOrigin  Origin
 	workdirRemoved bool
 
 	imageName    string         // of the base, without its tag
 	imageCommand []string       // the Dockerfile's ENTRYPOINT and CMD
-	context      *layer.Context // opened by files
+	context      *layer.Context // nil until openContext is called
 }
 
 func newCompiler(spec Spec) *compiler {
 	c := &compiler{
-		spec:        spec,
-		recipe:      &Recipe{Env: map[string]string{}},
-		user:        defaultAccount,
-		directories: map[string]bool{},
-		prepared:    map[string]bool{},
-		stamps:      map[string]stamp{},
+		spec:               spec,
+		recipe:             &Recipe{Env: map[string]string{}},
+		user:               defaultAccount,
+		directories:        map[string]bool{},
+		setupDone:          map[string]bool{},
+		createdDirectories: map[string]permissions{},
 	}
 	maps.Copy(c.recipe.Env, spec.BaseEnv)
 	for _, directory := range standardDirectories {
-		c.noteDirectory(directory)
+		c.recordExisting(directory)
 	}
 	return c
 }
 
 func (c *compiler) emit(stepType string, args ...string) error {
 	return c.emitStep(Step{Type: stepType, Args: args})
+}
+
+func (c *compiler) emitSteps(steps ...Step) error {
+	for _, step := range steps {
+		if err := c.emitStep(step); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *compiler) emitStep(step Step) error {
@@ -104,7 +114,7 @@ func (c *compiler) addWarning(warning *Problem) {
 	}
 }
 
-// setEnv takes names and values in turn.
+// setEnv emits an ENV step. pairs alternates between names and values.
 func (c *compiler) setEnv(pairs []string) error {
 	if len(pairs) == 0 {
 		return nil
@@ -117,12 +127,12 @@ func (c *compiler) setEnv(pairs []string) error {
 	return c.emit("ENV", args...)
 }
 
-// prepare runs scripts of our own as root, in one step, leaving out those that have run.
-func (c *compiler) prepare(scripts ...string) error {
+// runSetup runs the provider's own scripts as root, in one step. It skips those that have already run.
+func (c *compiler) runSetup(scripts ...string) error {
 	var pending []string
 	for _, script := range scripts {
-		if script != "" && !c.prepared[script] {
-			c.prepared[script] = true
+		if script != "" && !c.setupDone[script] {
+			c.setupDone[script] = true
 			pending = append(pending, script)
 		}
 	}

@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,12 +12,14 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
 )
 
-// standInName is the name in its archive of a file whose own E2B would misread.
-const standInName = "e2b-copied-file"
+// substituteName is the name that a file has in its archive when E2B would misread its real name.
+const substituteName = "e2b-copied-file"
 
-// maxOverwrites is the most files that are taken to be meant for one name. Each costs a step.
+// maxOverwrites limits how many files are copied one by one to a destination that may be a single file,
+// since each costs a step. With more files, the destination is assumed to be a directory.
 const maxOverwrites = 8
 
+// madePublic matches the directories that E2B makes world-writable at the end of a build.
 var madePublic = regexp.MustCompile(`^/(usr/local|code)(/|$)`)
 
 // transfer gathers the files of one COPY, ADD, copy or content.
@@ -83,7 +84,7 @@ func namesDirectory(destination string) bool {
 }
 
 func (c *compiler) copy(ctx context.Context, t *transfer) error {
-	c.warnOfLookalikes()
+	c.warnOfExcludedNames()
 	if len(t.files) == 0 && !t.hasFolder {
 		return nil // wildcards that match nothing
 	}
@@ -111,8 +112,8 @@ func (c *compiler) copy(ctx context.Context, t *transfer) error {
 	return nil
 }
 
-// warnOfLookalikes names the user's files that were left out only because they are named like Terraform's own.
-func (c *compiler) warnOfLookalikes() {
+// warnOfExcludedNames names the user's files that were left out only because they are named like Terraform's own.
+func (c *compiler) warnOfExcludedNames() {
 	if c.context == nil {
 		return
 	}
@@ -137,12 +138,12 @@ func (t *transfer) needsTree(toKnownDirectory bool) bool {
 	}
 }
 
-// copyFile leaves it to E2B whether the destination is an existing directory,
-// since only the builder can know, and its rule for one file is Docker's.
+// copyFile copies one file. E2B decides whether the destination is an existing directory: only its builder
+// can know, and for a single file it follows Docker's rule.
 func (c *compiler) copyFile(ctx context.Context, t *transfer, ownName, destination string) error {
 	name, parent, target := ownName, path.Dir(destination), destination
 	if !isPlainName(name) {
-		name = standInName
+		name = substituteName
 	}
 	if namesDirectory(t.destination) {
 		parent, target = destination, asDirectory(destination)
@@ -155,7 +156,10 @@ func (c *compiler) copyFile(ctx context.Context, t *transfer, ownName, destinati
 	for _, bits := range file.SetIDFiles() {
 		mode = fmt.Sprintf("%04o", bits) // E2B's chown clears these bits, and its chmod comes after
 	}
-	if err := cmp.Or(c.createDirectory(parent, t.owner, defaultDirectoryMode), c.emitCopy(file, target, t.owner.owner(), mode)); err != nil {
+	if err := c.createDirectory(parent, t.owner, defaultDirectoryMode); err != nil {
+		return err
+	}
+	if err := c.emitCopy(file, target, t.owner.owner(), mode); err != nil {
 		return err
 	}
 	if name == ownName {
@@ -188,7 +192,7 @@ func (c *compiler) copyTree(ctx context.Context, t *transfer, destination string
 			fixes = append(fixes, fmt.Sprintf("chmod %04o -- %s", bits, shell.Quote(path.Join(destination, name))))
 		}
 		for name, bits := range part.Directories {
-			fixes = append(fixes, c.restamp(path.Join(destination, name), stamp{part.Owner, bits})...)
+			fixes = append(fixes, c.fixPermissions(path.Join(destination, name), permissions{part.Owner, bits})...)
 		}
 	}
 	return c.runAll(fixes)
@@ -199,10 +203,9 @@ func (c *compiler) runAll(commands []string) error {
 	const separator = " && "
 	for len(commands) > 0 {
 		count, size := 1, len(commands[0])
-		for ; count < len(commands); count++ {
-			if size += len(separator) + len(commands[count]); size > maxTextSize {
-				break
-			}
+		for count < len(commands) && size+len(separator)+len(commands[count]) <= maxTextSize {
+			size += len(separator) + len(commands[count])
+			count++
 		}
 		if err := c.emit("RUN", strings.Join(commands[:count], separator), rootName); err != nil {
 			return err
@@ -222,10 +225,14 @@ func (c *compiler) emitCopy(files *layer.Layer, destination, owner, mode string)
 		return c.emitStep(step)
 	}
 	// E2B pastes the working directory into its copy script unescaped, so step out of it.
-	return cmp.Or(c.restoreWorkdir(), c.emit("WORKDIR", "/"), c.emitStep(step), c.emit("WORKDIR", escapePath(c.workdir)))
+	if err := c.restoreWorkdir(); err != nil {
+		return err
+	}
+	return c.emitSteps(workdirStep("/"), step, workdirStep(c.workdir))
 }
 
-// copyProblem names a source as it was written, before any variable was expanded.
+// copyProblem reports a failed copy. source is the text as written, because an expanded variable may hold
+// a secret.
 func (c *compiler) copyProblem(source string, err error) error {
 	detail := err.Error() + "."
 	if source != "" {

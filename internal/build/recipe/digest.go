@@ -20,9 +20,9 @@ func (r *Recipe) fields() []string {
 	return append([]string{r.FromImage, r.FromTemplate, r.StartCmd, r.ReadyCmd}, stepFields(r.Steps)...)
 }
 
-// Summary returns a line each for the base, every instruction or block that
-// gives steps, and the start and ready commands. A line holds a place, a kind
-// and a digest of that part alone, and no value.
+// Summary returns one line for the base, one for each instruction or block that emits steps, and one each
+// for the start and ready commands. A line holds the part's location, kind and digest, but none of its
+// values.
 func (r *Recipe) Summary() []string {
 	var lines []string
 	add := func(origin Origin, fields ...string) {
@@ -61,7 +61,8 @@ func stepFields(steps []Step) []string {
 	return fields
 }
 
-// digest puts each field's length before it, so that no two lists read the same.
+// digest hashes a list of fields. Each is prefixed with its length, so that different lists cannot
+// collide.
 func digest(fields ...string) string {
 	hash := sha256.New()
 	for _, field := range append([]string{digestVersion}, fields...) {

@@ -21,67 +21,68 @@ var standardDirectories = []string{
 	"/usr/local/bin", "/usr/local/lib", "/usr/local/share", "/usr/sbin", "/usr/share", "/var/lib", "/var/log",
 }
 
-func (c *compiler) noteDirectory(directory string) {
+func (c *compiler) recordExisting(directory string) {
 	for ; path.IsAbs(directory) && !c.directories[directory]; directory = path.Dir(directory) {
 		c.directories[directory] = true
 	}
 }
 
-// resolve makes a path absolute. It stays relative, for E2B to resolve, only under
-// a base template's working directory, which we cannot know.
+// resolve makes a path absolute. If the working directory is the base template's, which is not known here,
+// a relative path stays relative and E2B resolves it.
 func (c *compiler) resolve(name string) (string, error) {
 	base := c.workdir
 	if path.IsAbs(name) {
 		base = "/"
 	}
-	if name = path.Clean(path.Join(base, name)); len(name) > maxPathSize {
+	name = path.Clean(path.Join(base, name))
+	if len(name) > maxPathSize {
 		return "", c.origin.problem("Path too long", "Linux allows %d bytes.", maxPathSize)
 	}
 	return name, nil
 }
 
-// createDirectory makes what is missing of directory for owner, as Docker does,
-// with mode on the last part. E2B would leave it all to root.
+// createDirectory creates directory and its missing parents and gives them to owner, as Docker does; E2B
+// would give them to root. mode applies only to directory itself.
 func (c *compiler) createDirectory(directory string, owner account, mode uint32) error {
 	if !path.IsAbs(directory) && directory != "." && owner.user != rootName {
 		c.warnOfUnknownWorkdir("E2B gives any directory that this step makes to root, and later steps may be unable to write there")
 	}
-	c.noteMade(directory, owner, mode)
+	c.recordCreated(directory, owner, mode)
 	var scripts []string
 	for missing := directory; path.IsAbs(missing) && !c.directories[missing]; missing = path.Dir(missing) {
 		if owner.owner() != rootAccount.owner() || mode != defaultDirectoryMode {
 			scripts = append(scripts, fmt.Sprintf("[ -e %[1]s ] || install -d -o %s -g %s -m %04o %[1]s",
-				shell.Quote(missing), owner.user, owner.groupOrOwn(), mode))
+				shell.Quote(missing), owner.user, owner.effectiveGroup(), mode))
 		}
 		mode = defaultDirectoryMode
 	}
-	scripts = append(scripts, owner.ownGroupScript())
+	scripts = append(scripts, owner.sameNameGroupScript())
 	slices.Reverse(scripts)
-	c.noteDirectory(directory)
-	return c.prepare(scripts...)
+	c.recordExisting(directory)
+	return c.runSetup(scripts...)
 }
 
-// stamp is a directory's owner, as "user:group", and its mode.
-type stamp struct {
+// permissions is a directory's owner, as "user:group", and its mode.
+type permissions struct {
 	owner string
 	mode  uint32
 }
 
-// noteMade records that what is missing of directory goes to owner, with mode on the last part.
-func (c *compiler) noteMade(directory string, owner account, mode uint32) {
+// recordCreated remembers the owner and mode with which directory and its missing parents are created.
+func (c *compiler) recordCreated(directory string, owner account, mode uint32) {
 	for ; path.IsAbs(directory) && !c.directories[directory]; directory = path.Dir(directory) {
-		if _, made := c.stamps[directory]; !made {
-			c.stamps[directory] = stamp{owner.owner(), mode}
+		if _, made := c.createdDirectories[directory]; !made {
+			c.createdDirectories[directory] = permissions{owner.owner(), mode}
 		}
 		mode = defaultDirectoryMode
 	}
 }
 
-// restamp returns the commands that give a copied directory its owner and mode,
-// if an earlier step made it with others. Docker changes them, and E2B does not.
-func (c *compiler) restamp(directory string, wanted stamp) (commands []string) {
-	earlier, made := c.stamps[directory]
-	c.stamps[directory] = wanted
+// fixPermissions returns the commands that give a copied directory its owner and mode, if an earlier step
+// created it with different ones. Docker updates an existing directory, and E2B does not.
+func (c *compiler) fixPermissions(directory string, wanted permissions) (commands []string) {
+	earlier, made := c.createdDirectories[directory]
+	c.createdDirectories[directory] = wanted
 	if made && earlier.owner != wanted.owner {
 		commands = append(commands, shell.Join([]string{"chown", wanted.owner, "--", directory}))
 	}
@@ -91,14 +92,14 @@ func (c *compiler) restamp(directory string, wanted stamp) (commands []string) {
 	return commands
 }
 
-// forgetDirectories drops what is known of those at or below a pattern's matches.
+// forgetDirectories stops assuming that the directories which match pattern, and those below them, exist.
 func (c *compiler) forgetDirectories(pattern string) {
 	depth := strings.Count(pattern, "/")
 	for directory := range c.directories {
 		names := strings.SplitN(directory, "/", depth+2)
 		if gone, _ := path.Match(pattern, strings.Join(names[:min(len(names), depth+1)], "/")); gone && directory != "/" {
 			delete(c.directories, directory)
-			clear(c.prepared)
+			clear(c.setupDone)
 			c.workdirRemoved = c.workdirRemoved || directory == c.workdir
 		}
 	}

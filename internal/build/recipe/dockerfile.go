@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -50,7 +49,10 @@ func (c *compiler) compileDockerfile(ctx context.Context) error {
 	d.warnOfUnusedArgs()
 	clear(d.declared) // a stage sees a global ARG only once it declares it again
 	d.origin = Origin{}
-	if err := cmp.Or(d.setUser(rootName), d.setWorkdir("/")); err != nil {
+	if err := d.setUser(rootName); err != nil {
+		return err
+	}
+	if err := d.setWorkdir("/"); err != nil {
 		return err
 	}
 	for _, stage := range stages {
@@ -63,7 +65,7 @@ func (c *compiler) compileDockerfile(ctx context.Context) error {
 
 func (d *dockerfile) finish() error {
 	for _, trigger := range d.triggers {
-		d.moveTo(trigger.Name(), trigger.Location())
+		d.setOrigin(trigger.Name(), trigger.Location())
 		d.warn("ONBUILD has no effect", "a template that is built on this one will not run it. Move the instruction into that template.")
 	}
 	if !slices.Equal(d.entrypoint, []string{""}) { // Docker's way to write "none"
@@ -91,7 +93,7 @@ func (d *dockerfile) compileStage(ctx context.Context, stage instructions.Stage)
 	triggers := d.triggers
 	d.triggers = nil
 	for _, trigger := range triggers {
-		d.moveTo(trigger.Name(), trigger.Location())
+		d.setOrigin(trigger.Name(), trigger.Location())
 		command, err := parseTrigger(d.origin, trigger.Expression)
 		if err != nil {
 			return err
@@ -101,7 +103,7 @@ func (d *dockerfile) compileStage(ctx context.Context, stage instructions.Stage)
 		}
 	}
 	for _, command := range stage.Commands {
-		d.moveTo(command.Name(), command.Location())
+		d.setOrigin(command.Name(), command.Location())
 		if err := d.compileInstruction(ctx, command); err != nil {
 			return err
 		}
@@ -109,12 +111,13 @@ func (d *dockerfile) compileStage(ctx context.Context, stage instructions.Stage)
 	return nil
 }
 
-// compileInstruction passes over what has no effect on a sandbox: LABEL,
-// MAINTAINER, EXPOSE, VOLUME, STOPSIGNAL and HEALTHCHECK.
+// compileInstruction ignores the instructions that have no effect on a sandbox: LABEL, MAINTAINER, EXPOSE,
+// VOLUME, STOPSIGNAL and HEALTHCHECK.
 func (d *dockerfile) compileInstruction(ctx context.Context, command instructions.Command) error {
 	switch command := command.(type) {
 	case *instructions.ArgCommand:
-		return d.compileArg(command)
+		// ARG emits no step, because E2B would keep it like an ENV. Each RUN carries the values instead.
+		return d.declareArgs(command, d.scope, d.expand)
 	case *instructions.EnvCommand:
 		return d.compileEnv(command)
 	case *instructions.RunCommand:
@@ -134,7 +137,7 @@ func (d *dockerfile) compileInstruction(ctx context.Context, command instruction
 			return err
 		}
 		d.hasUser = true
-		return d.setUser(orRoot(command.User))
+		return d.setUser(withDefaultUser(command.User))
 	case *instructions.ShellCommand:
 		d.shell = command.Shell
 	case *instructions.CmdCommand:
@@ -150,7 +153,7 @@ func (d *dockerfile) compileInstruction(ctx context.Context, command instruction
 	return nil
 }
 
-// argv puts a shell-form command behind the current SHELL.
+// argv returns a command's arguments. A command in shell form is run through the current SHELL.
 func (d *dockerfile) argv(line instructions.ShellDependantCmdLine) []string {
 	if !line.PrependShell {
 		return line.CmdLine

@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"regexp"
@@ -59,9 +58,11 @@ func (d *dockerfile) compileTransfer(ctx context.Context, c copyInstruction) err
 		if remoteSource.MatchString(source) {
 			return d.remoteProblem()
 		}
-		if isUnknown, err := d.skipUnknownCopy(source, written[i]); err != nil {
+		skip, err := d.skipUnknownCopy(source, written[i])
+		if err != nil {
 			return err
-		} else if isUnknown {
+		}
+		if skip {
 			continue
 		}
 		if err := c.gather(ctx, d.context, source, t); err != nil {
@@ -82,12 +83,21 @@ func (d *dockerfile) compileTransfer(ctx context.Context, c copyInstruction) err
 
 // expandTransfer resolves the instruction's variables in place.
 func (d *dockerfile) expandTransfer(c *copyInstruction) (*transfer, error) {
-	chown, chownErr := d.expand(c.chown)
-	chmod, chmodErr := d.expand(c.chmod)
-	if err := cmp.Or(chownErr, chmodErr, c.Expand(d.expand), c.ExpandRaw(d.expandHeredoc)); err != nil {
+	chown, err := d.expand(c.chown)
+	if err != nil {
 		return nil, err
 	}
-	owner, err := parseAccount(orRoot(chown))
+	chmod, err := d.expand(c.chmod)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Expand(d.expand); err != nil {
+		return nil, err
+	}
+	if err := c.ExpandRaw(d.expandHeredoc); err != nil {
+		return nil, err
+	}
+	owner, err := parseAccount(withDefaultUser(chown))
 	if err != nil {
 		return nil, d.origin.problem("Invalid --chown", "%v.", err)
 	}

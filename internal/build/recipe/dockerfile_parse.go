@@ -39,7 +39,7 @@ func parseDockerfile(spec Spec) (*parsedDockerfile, error) {
 	return &parsedDockerfile{file: file, stages: stages, globalArgs: globalArgs, escape: result.EscapeToken}, nil
 }
 
-// Each of dockerfile and dockerfile_content is easily given what the other takes.
+// These detect a path given in dockerfile_content, or a Dockerfile's text given in dockerfile.
 var (
 	looksLikeText = regexp.MustCompile(`\n|^FROM \S`)
 	looksLikePath = regexp.MustCompile(`(?i)^\S*dockerfile\S*\s*$`)
@@ -74,8 +74,8 @@ func parseTrigger(origin Origin, expression string) (instructions.Command, error
 	return command, nil
 }
 
-// moveTo makes an instruction the origin of the steps and problems that follow.
-func (d *dockerfile) moveTo(keyword string, location []parser.Range) {
+// setOrigin makes an instruction the origin of the steps and problems that follow.
+func (d *dockerfile) setOrigin(keyword string, location []parser.Range) {
 	d.origin = d.file
 	d.origin.Kind = strings.ToUpper(keyword)
 	if len(location) > 0 {

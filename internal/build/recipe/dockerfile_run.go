@@ -44,7 +44,8 @@ func (d *dockerfile) compileRun(run *instructions.RunCommand) error {
 func heredocScript(line instructions.ShellDependantCmdLine) (script string, isProgram bool) {
 	script = strings.Join(line.CmdLine, " ")
 	if parser.MustParseHeredoc(script) != nil { // the heredoc is the whole command
-		if script = line.Files[0].Data; line.Files[0].Chomp {
+		script = line.Files[0].Data
+		if line.Files[0].Chomp {
 			script = parser.ChompHeredocContent(script)
 		}
 		return script, strings.HasPrefix(script, "#!")
@@ -56,8 +57,8 @@ func heredocScript(line instructions.ShellDependantCmdLine) (script string, isPr
 	return strings.Join(lines, "\n"), false
 }
 
-// checkRunFlags passes over cache mounts, and over --network=host and
-// --security, which ask for no more than a step has in its own VM.
+// checkRunFlags rejects the RUN flags that E2B cannot honor. Cache mounts, --network=host and --security
+// are accepted and ignored, because a step in its own VM already has that access.
 func (d *dockerfile) checkRunFlags(run *instructions.RunCommand) error {
 	usesBefore := d.recipe.unknownUses
 	err := run.Expand(d.expandQuietly)

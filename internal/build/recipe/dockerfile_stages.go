@@ -33,7 +33,8 @@ func (d *dockerfile) selectStages() ([]instructions.Stage, error) {
 		if IsUnknown(base) && slices.ContainsFunc(d.stages[:index], func(earlier instructions.Stage) bool { return earlier.Name != "" }) {
 			d.skipUnknownPart() // it may name one of those stages
 		}
-		if index = lastStageNamed(d.stages[:index], base); index < 0 {
+		index = lastStageNamed(d.stages[:index], base)
+		if index < 0 {
 			slices.Reverse(chain)
 			return chain, d.setImage(base)
 		}
@@ -68,7 +69,7 @@ func lastStageNamed(stages []instructions.Stage, name string) int {
 
 // baseOf returns the image or stage that a FROM names.
 func (d *dockerfile) baseOf(stage instructions.Stage) (string, error) {
-	d.moveTo("FROM", stage.Location)
+	d.setOrigin("FROM", stage.Location)
 	if stage.Platform != "" {
 		platform, err := d.expandGlobal(stage.Platform)
 		if err != nil {

@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,9 +12,9 @@ import (
 )
 
 var (
-	// proxyArgs reach RUN without an ARG, in both cases.
+	// proxyArgs are passed to RUN without an ARG, in lower case and in upper case.
 	proxyArgs = []string{"http_proxy", "https_proxy", "ftp_proxy", "no_proxy", "all_proxy"}
-	// hasFallback finds the variables that a word is ready to do without.
+	// hasFallback finds the variables that may be unset, such as ${NAME:-default} and ${NAME:+text}.
 	hasFallback = regexp.MustCompile(`\$\{(\w+):?[-+]`)
 	// revealingMessage finds a ${NAME:?message} whose message holds a variable.
 	revealingMessage = regexp.MustCompile(`\$\{\w+:?\?[^}]*\$`)
@@ -39,7 +38,7 @@ func (d *dockerfile) resolveGlobals(target string) error {
 		}
 	}
 	for _, command := range d.globalArgs {
-		d.moveTo(command.Name(), command.Location())
+		d.setOrigin(command.Name(), command.Location())
 		if err := d.declareArgs(&command, d.globals, d.expandGlobal); err != nil {
 			return err
 		}
@@ -47,13 +46,8 @@ func (d *dockerfile) resolveGlobals(target string) error {
 	return nil
 }
 
-// compileArg emits no step, since E2B would keep an ARG like an ENV. Each RUN
-// carries the values instead.
-func (d *dockerfile) compileArg(command *instructions.ArgCommand) error {
-	return d.declareArgs(command, d.scope, d.expand)
-}
-
-// declareArgs takes each value from build_args, else its default, else the global of its name.
+// declareArgs adds ARGs to scope. Each value comes from build_args, or else from the ARG's default, or
+// else from the global ARG of the same name.
 func (d *dockerfile) declareArgs(command *instructions.ArgCommand, scope map[string]string, expand instructions.SingleWordExpander) error {
 	if err := d.checkText(command.String()); err != nil {
 		return err
@@ -83,7 +77,10 @@ func (d *dockerfile) declareArgs(command *instructions.ArgCommand, scope map[str
 
 func (d *dockerfile) compileEnv(command *instructions.EnvCommand) error {
 	// The parser has already replaced what is not UTF-8, so check the line as written.
-	if err := cmp.Or(d.checkText(command.String()), command.Expand(d.expand)); err != nil {
+	if err := d.checkText(command.String()); err != nil {
+		return err
+	}
+	if err := command.Expand(d.expand); err != nil {
 		return err
 	}
 	var pairs []string
@@ -129,19 +126,16 @@ func (d *dockerfile) runVariables() map[string]string {
 // warnOfUnusedArgs counts an ARG in any stage as a use, so that one map serves every target.
 func (d *dockerfile) warnOfUnusedArgs() {
 	unused := maps.Clone(d.spec.BuildArgs)
-	use := func(command instructions.Command) {
-		if declaration, ok := command.(*instructions.ArgCommand); ok {
-			for _, arg := range declaration.Args {
-				delete(unused, arg.Key)
-			}
-		}
-	}
 	for _, stage := range d.stages {
 		for _, command := range stage.Commands {
 			if trigger, ok := command.(*instructions.OnbuildCommand); ok {
-				command, _ = parseTrigger(d.file, trigger.Expression) // reported if it comes to run
+				command, _ = parseTrigger(d.file, trigger.Expression) // a syntax error is reported if the trigger runs
 			}
-			use(command)
+			if declaration, ok := command.(*instructions.ArgCommand); ok {
+				for _, arg := range declaration.Args {
+					delete(unused, arg.Key)
+				}
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unused)) {
@@ -154,9 +148,9 @@ func (d *dockerfile) warnOfUnusedArgs() {
 
 // expandGlobal resolves a word outside any stage, where the base's environment plays no part.
 func (d *dockerfile) expandGlobal(word string) (string, error) {
-	result, err := d.process(dockershell.NewLex(d.escape), word, d.globals)
-	for _, name := range d.undefined(word, result) {
-		d.warn("Undefined variable", "%s is taken as empty. Declare it with an ARG before the first FROM.", mention(word, name))
+	result, err := d.runLexer(dockershell.NewLex(d.escape), word, d.globals)
+	for _, name := range d.undefinedVariables(word, result) {
+		d.warn("Undefined variable", "%s is taken as empty. Declare it with an ARG before the first FROM.", describeVariable(word, name))
 	}
 	return result.Result, err
 }
@@ -165,9 +159,10 @@ func (d *dockerfile) expand(word string) (string, error) {
 	return d.expandInStage(dockershell.NewLex(d.escape), d.escape, word)
 }
 
-// expandQuietly is for a word that has no effect on the template.
+// expandQuietly expands a word that has no effect on the template, so it does not warn of undefined
+// variables.
 func (d *dockerfile) expandQuietly(word string) (string, error) {
-	result, err := d.process(dockershell.NewLex(d.escape), word, d.scope)
+	result, err := d.runLexer(dockershell.NewLex(d.escape), word, d.scope)
 	return result.Result, err
 }
 
@@ -179,17 +174,18 @@ func (d *dockerfile) expandHeredoc(body string) (string, error) {
 }
 
 func (d *dockerfile) expandInStage(lexer *dockershell.Lex, escape rune, word string) (string, error) {
-	result, err := d.process(lexer, word, d.scope)
-	for _, name := range d.undefined(word, result) {
+	result, err := d.runLexer(lexer, word, d.scope)
+	for _, name := range d.undefinedVariables(word, result) {
 		d.warn("Undefined variable",
 			`%s is taken as empty. If the base image sets it, give its value in base_env. Otherwise declare it with ARG or ENV in this stage, give it a fallback as in ${NAME:-}, or write "%c$" for a dollar sign.`,
-			mention(word, name), escape)
+			describeVariable(word, name), escape)
 	}
 	return result.Result, err
 }
 
-// mention names a variable of word, unless it may be the rest of a password with a "$" in it.
-func mention(word, name string) string {
+// describeVariable names a variable for a warning. It withholds the name if that could be the rest of a
+// password that contains a "$".
+func describeVariable(word, name string) string {
 	before, _, _ := strings.Cut(word, "$"+name)
 	if strings.Contains(word, "${"+name) || upperName.MatchString(name) && !inWord.MatchString(before) || lowerName.MatchString(name) && endsWord.MatchString(before) {
 		return "$" + name
@@ -197,15 +193,15 @@ func mention(word, name string) string {
 	return `what follows a "$"`
 }
 
-// undefined returns the variables of a word that have no value, no ARG and no fallback.
-func (d *dockerfile) undefined(word string, result dockershell.ProcessWordResult) []string {
+// undefinedVariables returns the variables of a word that have no value, no ARG and no fallback.
+func (d *dockerfile) undefinedVariables(word string, result dockershell.ProcessWordResult) []string {
 	for _, match := range hasFallback.FindAllStringSubmatch(word, -1) {
 		delete(result.Unmatched, match[1])
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(result.Unmatched)), func(name string) bool { return d.declared[name] })
 }
 
-func (d *dockerfile) process(lexer *dockershell.Lex, word string, scope map[string]string) (dockershell.ProcessWordResult, error) {
+func (d *dockerfile) runLexer(lexer *dockershell.Lex, word string, scope map[string]string) (dockershell.ProcessWordResult, error) {
 	result, err := lexer.ProcessWordWithMatches(word, meter(word, scope, &d.expanded))
 	switch {
 	case !utf8.ValidString(word): // the lexer would replace the bytes silently

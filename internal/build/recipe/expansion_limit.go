@@ -38,7 +38,8 @@ func meter(word string, values map[string]string, given *int) meteredScope {
 	return scope
 }
 
-// Get charges the most that the value can become. The lexer asks for it after it has expanded the replacement.
+// Get returns a variable's value, and counts the largest size that it can expand to against the limit. The
+// lexer calls Get after it has expanded the replacement text.
 func (s meteredScope) Get(name string) (string, bool) {
 	value, set := s.values[name]
 	if *s.given > maxExpanded {
@@ -48,7 +49,8 @@ func (s meteredScope) Get(name string) (string, bool) {
 	if s.replacements[name].hasVariable {
 		bytesEach += *s.given - s.givenBefore
 	}
-	if *s.given += len(value) * bytesEach; *s.given > maxExpanded {
+	*s.given += len(value) * bytesEach
+	if *s.given > maxExpanded {
 		return "", set
 	}
 	return value, set

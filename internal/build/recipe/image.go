@@ -7,8 +7,8 @@ import (
 	"github.com/distribution/reference"
 )
 
-// programFolders says where some much-used images keep their programs, which
-// only their own ENV PATH leads to.
+// programFolders lists where some popular images keep their programs. Only the image's own ENV PATH
+// includes these folders.
 var programFolders = map[string]string{
 	"golang":                 "/usr/local/go/bin",
 	"rust":                   "/usr/local/cargo/bin",
@@ -18,6 +18,17 @@ var programFolders = map[string]string{
 	"continuumio/miniconda3": "/opt/conda/bin",
 	"continuumio/anaconda3":  "/opt/conda/bin",
 	"condaforge/miniforge3":  "/opt/conda/bin",
+}
+
+// compileFromImage starts a build on from_image. It sets a working directory for the steps,
+// because E2B would otherwise run each step in the home of that step's user.
+func (c *compiler) compileFromImage() error {
+	c.origin = Origin{Attribute: "from_image"}
+	if err := c.setImage(c.spec.FromImage); err != nil || len(c.spec.Steps) == 0 {
+		return err
+	}
+	c.origin = Origin{}
+	return c.setWorkdir(defaultHome)
 }
 
 func (c *compiler) setImage(image string) error {

@@ -17,8 +17,8 @@ import (
 
 const ignoreFileName = ".dockerignore"
 
-// files opens the context when it is first needed.
-func (c *compiler) files() (*layer.Context, error) {
+// openContext returns the build context, and opens it on first use.
+func (c *compiler) openContext() (*layer.Context, error) {
 	if c.context != nil {
 		return c.context, nil
 	}

@@ -19,9 +19,10 @@ type Problem struct {
 	Field string
 
 	Summary string
-	// Detail gives the place and the way out.
+	// Detail says where the problem is and how to fix it.
 	Detail string
-	// OutsideDigest marks a warning about something that the digest does not cover, so that no rebuild would bring it up.
+	// OutsideDigest marks a warning whose cause does not change the digest. Such a warning must be shown even
+	// when nothing is rebuilt.
 	OutsideDigest bool
 
 	cause error

@@ -8,7 +8,6 @@
 package recipe
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -48,7 +47,7 @@ type Recipe struct {
 	Secrets []string
 
 	baseOrigin, startOrigin Origin
-	// unknownUses counts the places where an unknown value shapes the steps without showing in them.
+	// unknownUses counts the unknown values that affect the steps without appearing in their text.
 	unknownUses int
 }
 
@@ -96,11 +95,18 @@ func (o Origin) String() string {
 // Compile resolves a spec and hashes the files that it copies. Errors are *Problem.
 func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
 	c := newCompiler(spec.withOneBase())
-	c.noteUnknown(spec.BaseEnv[Unknown], spec.BuildArgs[Unknown]) // either may set what every command gets
-	for _, phase := range []func(context.Context) error{c.compileBase, c.compileSteps, c.settleWorkdir, c.compileCommands} {
-		if err := phase(ctx); err != nil {
-			return nil, err
-		}
+	c.noteUnknown(spec.BaseEnv[Unknown], spec.BuildArgs[Unknown]) // an unknown name in either map could affect every command
+	if err := c.compileBase(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.compileSteps(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.finishWorkdir(); err != nil {
+		return nil, err
+	}
+	if err := c.compileCommands(); err != nil {
+		return nil, err
 	}
 	c.warnIfPathIsLost()
 	c.collectSecrets()
@@ -115,8 +121,7 @@ func (c *compiler) compileBase(ctx context.Context) error {
 	case c.spec.FromTemplate != "":
 		c.recipe.FromTemplate, c.recipe.baseOrigin = c.spec.FromTemplate, Origin{Attribute: "from_template"}
 	case c.spec.FromImage != "":
-		c.origin = Origin{Attribute: "from_image"}
-		if err := cmp.Or(c.setImage(c.spec.FromImage), c.startAtHome()); err != nil {
+		if err := c.compileFromImage(); err != nil {
 			return err
 		}
 	case IsUnknown(c.spec.DockerfilePath) || IsUnknown(c.spec.DockerfileContent):
@@ -130,7 +135,7 @@ func (c *compiler) compileBase(ctx context.Context) error {
 		return nil
 	}
 	// A mistyped context is reported even if nothing is copied from it yet.
-	_, err := c.files()
+	_, err := c.openContext()
 	return err
 }
 
@@ -155,7 +160,7 @@ func (s Spec) validate() error {
 }
 
 // compileCommands lets start_cmd win over the Dockerfile's ENTRYPOINT and CMD.
-func (c *compiler) compileCommands(context.Context) (err error) {
+func (c *compiler) compileCommands() (err error) {
 	switch {
 	case c.spec.StartCmd != nil:
 		c.origin = Origin{Attribute: "start_cmd"}

@@ -34,7 +34,7 @@ func (c *compiler) collectSecrets() {
 		script := strings.Join(step.Args, " ")
 		credentials := redact.InURLs(script)
 		inURLs = append(inURLs, credentials...)
-		if step.Type == "RUN" && runsGit.MatchString(script) && slices.ContainsFunc(credentials, c.isOutsideArgs) {
+		if step.Type == "RUN" && runsGit.MatchString(script) && slices.ContainsFunc(credentials, c.isUnreported) {
 			c.addWarning(step.Origin.problem("A git URL holds a credential",
 				"%s Git also keeps the URL in the template's .git/config. Clone the repository where Terraform runs, and copy it in.", loggedByE2B))
 		}
@@ -42,7 +42,7 @@ func (c *compiler) collectSecrets() {
 	c.recipe.Secrets = slices.Concat(c.recipe.Secrets, inURLs, slices.Collect(maps.Values(c.spec.BuildArgs)), redact.LikelySecrets(c.recipe.Env))
 }
 
-// isOutsideArgs reports whether no ARG's warning covers the credential.
-func (c *compiler) isOutsideArgs(credential string) bool {
+// isUnreported reports whether the credential is not already covered by a warning about a build argument.
+func (c *compiler) isUnreported(credential string) bool {
 	return !slices.ContainsFunc(c.recipe.Secrets, func(value string) bool { return strings.Contains(value, credential) })
 }

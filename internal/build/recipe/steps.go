@@ -83,7 +83,7 @@ func (c *compiler) runAs(user, script string) error {
 	if user == "" {
 		return c.emit("RUN", shell.WithPath(c.recipe.Env, script))
 	}
-	a, err := c.logIn(user)
+	a, err := c.setUpAccount(user)
 	if err != nil {
 		return err
 	}

@@ -41,14 +41,14 @@ func (c *compiler) noteUnknown(values ...string) bool {
 	return found
 }
 
-// skipUnknownPart passes over a part of the build that could set any variable.
+// skipUnknownPart records that part of the build cannot be compiled yet, and could set any variable.
 func (c *compiler) skipUnknownPart() {
 	c.recipe.unknownUses++
 	c.recipe.Env[Unknown] = Unknown
 }
 
-// withOneBase drops the unknown bases that must turn out unset, since there can be only one.
-// Where all are unknown it keeps the one with which the fewest other arguments are errors.
+// withOneBase clears the unknown bases that must turn out to be null, since only one base is allowed. If
+// no base is known, it keeps the one that is compatible with the most other arguments.
 func (s Spec) withOneBase() Spec {
 	bases := []*string{&s.DockerfilePath, &s.DockerfileContent, &s.FromImage, &s.FromTemplate}
 	found := slices.ContainsFunc(bases, func(base *string) bool { return *base != "" && !IsUnknown(*base) })
@@ -78,7 +78,7 @@ func (c *compiler) skipUnknownCopy(source, asWritten string) (bool, error) {
 		c.recipe.unknownUses++
 		return true, nil
 	}
-	files, err := c.files()
+	files, err := c.openContext()
 	if err != nil || c.noteUnknown(source) {
 		return true, err
 	}
@@ -95,13 +95,13 @@ func (c *compiler) skipUnknownCopy(source, asWritten string) (bool, error) {
 // unknownFields names the block's attributes that are unknown as a whole.
 func (s StepSpec) unknownFields() []string {
 	var fields []string
-	for field, value := range s.texts() {
-		if IsUnknown(text(value)) {
+	for field, value := range s.textFields() {
+		if IsUnknown(text(*value)) {
 			fields = append(fields, field)
 		}
 	}
-	for field, packages := range s.packages() {
-		if slices.Equal(packages, []string{Unknown}) {
+	for field, packages := range s.packageFields() {
+		if slices.Equal(*packages, []string{Unknown}) {
 			fields = append(fields, field)
 		}
 	}
@@ -111,8 +111,8 @@ func (s StepSpec) unknownFields() []string {
 	return fields
 }
 
-// knownPart drops the unknown attributes that may turn out unset, so that they are not taken for
-// a clash with the others. If they leave open what kind of step this is, it changes nothing.
+// knownPart returns the step without the unknown attributes that may turn out to be null, so that they are
+// not reported as conflicts. If the step's kind is itself unknown, the step is returned unchanged.
 func (s StepSpec) knownPart() (known StepSpec, kindUnknown bool) {
 	kinds, unknown := s.kinds(), s.unknownFields()
 	if len(kinds) > 1 {
@@ -131,12 +131,7 @@ func (s StepSpec) knownPart() (known StepSpec, kindUnknown bool) {
 }
 
 func (s *StepSpec) unset(field string) {
-	texts := map[string]**string{
-		"git": &s.Git, "ref": &s.Ref, "copy": &s.Copy, "content": &s.Content, "destination": &s.Destination,
-		"owner": &s.Owner, "mode": &s.Mode, "workdir": &s.Workdir, "run": &s.Run, "user": &s.User,
-	}
-	packages := map[string]*[]string{"apt": &s.Apt, "pip": &s.Pip, "npm": &s.Npm}
-	switch {
+	switch texts, packages := s.textFields(), s.packageFields(); {
 	case texts[field] != nil:
 		*texts[field] = nil
 	case packages[field] != nil:

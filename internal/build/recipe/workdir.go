@@ -1,20 +1,9 @@
 package recipe
 
 import (
-	"cmp"
-	"context"
 	"path"
 	"strings"
 )
-
-// startAtHome gives all steps on an image one directory. E2B would start each in its own user's home.
-func (c *compiler) startAtHome() error {
-	if len(c.spec.Steps) == 0 {
-		return nil
-	}
-	c.origin = Origin{}
-	return c.setWorkdir(defaultHome)
-}
 
 func (c *compiler) setWorkdir(name string) error {
 	directory, err := c.resolve(name)
@@ -27,38 +16,45 @@ func (c *compiler) setWorkdir(name string) error {
 	}
 	// E2B gives new directories to "name:name".
 	switch {
-	case c.user.groupOrOwn() != c.user.user:
+	case c.user.effectiveGroup() != c.user.user:
 		err = c.createDirectory(directory, c.user, defaultDirectoryMode)
 	case !c.directories[directory]:
-		c.noteMade(directory, c.user, defaultDirectoryMode)
-		err = c.prepare(c.user.ownGroupScript())
+		c.recordCreated(directory, c.user, defaultDirectoryMode)
+		err = c.runSetup(c.user.sameNameGroupScript())
+	}
+	if err != nil {
+		return err
 	}
 	if path.IsAbs(directory) {
 		c.workdir, c.workdirOrigin, c.workdirRemoved = directory, c.origin, false
-		c.noteDirectory(directory)
+		c.recordExisting(directory)
 	} else {
-		c.warnOfUnknownWorkdir("if it has none, this one starts at /, while other relative paths start at the user's home")
+		c.warnOfUnknownWorkdir("if the base has none, this relative path starts at /, while other relative paths start at the user's home")
 	}
-	return cmp.Or(err, c.emit("WORKDIR", escapePath(directory)))
+	return c.emitStep(workdirStep(directory))
 }
 
-// restoreWorkdir makes the working directory again, as Docker does. E2B can
-// start no command without it.
+func workdirStep(directory string) Step {
+	return Step{Type: "WORKDIR", Args: []string{escapePath(directory)}}
+}
+
+// restoreWorkdir recreates a deleted working directory, as Docker does. E2B cannot run a command without
+// it.
 func (c *compiler) restoreWorkdir() error {
 	if !c.workdirRemoved {
 		return nil
 	}
 	c.workdirRemoved = false
-	c.noteDirectory(c.workdir)
+	c.recordExisting(c.workdir)
 	if c.user == rootAccount || c.user == defaultAccount {
-		return c.emit("WORKDIR", escapePath(c.workdir))
+		return c.emitStep(workdirStep(c.workdir))
 	}
-	// Another user may lack the namesake group that E2B would give it to.
-	return cmp.Or(c.emit("USER", rootName), c.emit("WORKDIR", escapePath(c.workdir)), c.emit("USER", c.user.user))
+	// E2B gives the directory to the group named like the user, which may not exist. Create it as root.
+	return c.emitSteps(userStep(rootName), workdirStep(c.workdir), userStep(c.user.user))
 }
 
-// settleWorkdir sees to it that sandboxes have a directory to start in.
-func (c *compiler) settleWorkdir(context.Context) error {
+// finishWorkdir makes sure that the directory in which sandboxes start exists at the end of the build.
+func (c *compiler) finishWorkdir() error {
 	c.origin = c.workdirOrigin
 	if strings.HasPrefix(c.workdir, "/tmp/") {
 		c.warn("The working directory does not last",

@@ -22,8 +22,8 @@ type StepSpec struct {
 // where it stands alone.
 var stepKinds = []string{"apt", "pip", "npm", "git", "copy", "content", "env", "workdir", "run"}
 
-// companions are the kinds that each other attribute may join.
-var companions = map[string][]string{
+// allowedKinds lists, for each remaining attribute, the kinds of step that it may be used with.
+var allowedKinds = map[string][]string{
 	"user":        {"run", "pip", "npm", "git", "user"},
 	"ref":         {"git"},
 	"destination": {"copy", "content", "git"},
@@ -38,19 +38,22 @@ var (
 	shortOctal   = regexp.MustCompile(`^[0-9]{1,2}$`)
 )
 
-func (s StepSpec) texts() map[string]*string {
-	return map[string]*string{
-		"git": s.Git, "ref": s.Ref, "copy": s.Copy, "content": s.Content, "destination": s.Destination,
-		"owner": s.Owner, "mode": s.Mode, "workdir": s.Workdir, "run": s.Run, "user": s.User,
+// textFields returns the string attributes by name.
+func (s *StepSpec) textFields() map[string]**string {
+	return map[string]**string{
+		"git": &s.Git, "ref": &s.Ref, "copy": &s.Copy, "content": &s.Content, "destination": &s.Destination,
+		"owner": &s.Owner, "mode": &s.Mode, "workdir": &s.Workdir, "run": &s.Run, "user": &s.User,
 	}
 }
 
-func (s StepSpec) packages() map[string][]string {
-	return map[string][]string{"apt": s.Apt, "pip": s.Pip, "npm": s.Npm}
+// packageFields returns the package lists by name.
+func (s *StepSpec) packageFields() map[string]*[]string {
+	return map[string]*[]string{"apt": &s.Apt, "pip": &s.Pip, "npm": &s.Npm}
 }
 
 func (s StepSpec) has(field string) bool {
-	return s.texts()[field] != nil || s.packages()[field] != nil || field == "env" && s.Env != nil
+	value, packages := s.textFields()[field], s.packageFields()[field]
+	return value != nil && *value != nil || packages != nil && *packages != nil || field == "env" && s.Env != nil
 }
 
 func (s StepSpec) kinds() []string {
@@ -80,9 +83,9 @@ func (s StepSpec) problem() *Problem {
 		return stepProblem(kinds[1], "A step does one thing", "This one sets %s. Give each a step block of its own.", strings.Join(kinds, " and "))
 	}
 	kind := kinds[0]
-	for _, field := range slices.Sorted(maps.Keys(companions)) {
-		if s.has(field) && !slices.Contains(companions[field], kind) {
-			joins := slices.DeleteFunc(slices.Clone(companions[field]), func(other string) bool { return other == field })
+	for _, field := range slices.Sorted(maps.Keys(allowedKinds)) {
+		if s.has(field) && !slices.Contains(allowedKinds[field], kind) {
+			joins := slices.DeleteFunc(slices.Clone(allowedKinds[field]), func(other string) bool { return other == field })
 			return stepProblem(field, "Attributes do not go together", "%s goes with %s, not with %s. Remove it.", field, strings.Join(joins, ", "), kind)
 		}
 	}
@@ -93,19 +96,19 @@ func (s StepSpec) problem() *Problem {
 }
 
 func (s StepSpec) valueProblem(kind string) *Problem {
-	texts := s.texts()
+	texts := s.textFields()
 	for _, field := range slices.Sorted(maps.Keys(texts)) {
-		if texts[field] == nil {
+		if !s.has(field) {
 			continue
 		}
-		if fault := textFault(kind, field, *texts[field]); fault != "" {
-			return stepProblem(field, "Invalid "+field, "%s", fault)
+		if mistake := describeInvalidText(kind, field, **texts[field]); mistake != "" {
+			return stepProblem(field, "Invalid "+field, "%s", mistake)
 		}
 	}
-	for i, name := range s.packages()[kind] {
+	for i, name := range slices.Concat(s.Apt, s.Pip, s.Npm) { // at most one of them is set
 		if name = strings.TrimSpace(name); name == "" || name[0] == '-' {
 			return stepProblem(kind, "Invalid package name",
-				`Entry %d of %s is empty or starts with "-". List one package an entry; to pass options, use a run step.`, i+1, kind)
+				`Entry %d of %s is empty or starts with "-". List one package per entry; to pass options, use a run step.`, i+1, kind)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
@@ -116,8 +119,8 @@ func (s StepSpec) valueProblem(kind string) *Problem {
 	return nil
 }
 
-// textFault says what is wrong with a string attribute, if anything.
-func textFault(kind, field, value string) string {
+// describeInvalidText says what is wrong with a string attribute, if anything.
+func describeInvalidText(kind, field, value string) string {
 	switch {
 	case field == "content":
 		return ""

@@ -28,8 +28,8 @@ var (
 	hasOwnAccount = regexp.MustCompile(`^(node|oven/bun|ubuntu|mcr.microsoft.com/(devcontainers/.*|playwright.*))$`)
 )
 
-// inspectScript looks for what a user's script is plainly going to do. It is no
-// shell: a miss loses a warning, and a false hit costs a step that changes nothing.
+// inspectScript scans a user's script for deleted directories and for new accounts that clash with E2B's.
+// It is only a heuristic: a miss loses a warning, and a false match adds a harmless step.
 func (c *compiler) inspectScript(script string, variables map[string]string) {
 	script = os.Expand(script, func(name string) string {
 		if value, known := variables[name]; known && !c.noteUnknown(value) && len(value) < maxInspectedValue {
