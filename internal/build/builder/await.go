@@ -16,12 +16,13 @@ const (
 	fastestPoll = 25 * time.Millisecond
 	slowestPoll = 900 * time.Millisecond
 
-	// mostBadPolls is how many refusals in a row end the wait. An outage never does.
-	mostBadPolls = 8
+	// maxRefusedPolls is how many status requests in a row E2B may refuse before the wait ends. Transient
+	// errors do not count, so an outage never ends the wait.
+	maxRefusedPolls = 8
 )
 
-// watch is what has been seen of a running build.
-type watch struct {
+// buildWatcher collects the log and progress of a running build.
+type buildWatcher struct {
 	job      Job
 	ref      e2b.BuildRef
 	logLines int
@@ -33,19 +34,19 @@ type watch struct {
 // await follows a build to its end, sending its output to the log as it comes.
 func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 	ctx = tflog.SetField(ctx, "build_id", ref.BuildID)
-	w := watch{job: job, ref: ref, redactor: redact.New(append(job.Registry.Secrets(), job.Content.Recipe.Secrets...)...)}
-	for pause, badPolls := fastestPoll, 0; ; pause = nextPause(pause) {
+	w := buildWatcher{job: job, ref: ref, redactor: redact.New(append(job.Registry.Secrets(), job.Content.Recipe.Secrets...)...)}
+	for pause, refusedPolls := fastestPoll, 0; ; pause = nextPollInterval(pause) {
 		progress, err := b.API.BuildProgress(ctx, ref, w.logLines)
 		if err != nil {
 			if !e2b.IsTransient(err) {
-				badPolls++
+				refusedPolls++
 			}
-			if badPolls == mostBadPolls || ctx.Err() != nil {
+			if refusedPolls == maxRefusedPolls || ctx.Err() != nil {
 				return w.stopped(w.redactor.Error(err))
 			}
 			tflog.Warn(ctx, "Could not read the build's status; still waiting", map[string]any{"cause": w.redactor.Text(err.Error())})
 		} else {
-			badPolls = 0
+			refusedPolls = 0
 			w.record(ctx, progress.Log)
 		}
 
@@ -62,9 +63,11 @@ func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 	}
 }
 
-func nextPause(last time.Duration) time.Duration { return min(max(last*3/2, fastestPoll), slowestPoll) }
+func nextPollInterval(last time.Duration) time.Duration {
+	return min(max(last*3/2, fastestPoll), slowestPoll)
+}
 
-func (w *watch) record(ctx context.Context, entries []e2b.LogEntry) {
+func (w *buildWatcher) record(ctx context.Context, entries []e2b.LogEntry) {
 	w.logLines += len(entries)
 	for _, entry := range entries {
 		message := w.redactor.Text(entry.Message)
@@ -80,22 +83,22 @@ func (w *watch) record(ctx context.Context, entries []e2b.LogEntry) {
 	}
 }
 
-func (w *watch) result(progress e2b.BuildProgress) error {
+func (w *buildWatcher) result(progress e2b.BuildProgress) error {
 	if progress.Status == e2b.BuildReady {
 		return nil
 	}
 	return &BuildError{
-		BuildID: w.ref.BuildID, Step: w.describe(progress.Reason.Step),
+		BuildID: w.ref.BuildID, Step: w.describeStep(progress.Reason.Step),
 		Reason: w.redactor.Text(progress.Reason.Message), Output: w.tail.String(), cancelled: progress.Cancelled(),
 	}
 }
 
-func (w *watch) stopped(cause error) error {
-	return &BuildError{BuildID: w.ref.BuildID, Step: w.describe(w.lastStep), Output: w.tail.String(), Stopped: cause}
+func (w *buildWatcher) stopped(cause error) error {
+	return &BuildError{BuildID: w.ref.BuildID, Step: w.describeStep(w.lastStep), Output: w.tail.String(), Stopped: cause}
 }
 
-// describe turns E2B's name for a step into the user's.
-func (w *watch) describe(step string) string {
+// describeStep turns E2B's name for a step into the place where the user wrote it.
+func (w *buildWatcher) describeStep(step string) string {
 	steps := w.job.Content.Recipe.Steps
 	if number, err := strconv.Atoi(step); err == nil && number >= 1 && number <= len(steps) {
 		return steps[number-1].Origin.String()

@@ -15,7 +15,7 @@ func TestPollsSlowToAboutOnceASecond(t *testing.T) {
 	var polls int
 	for elapsed, pause := time.Duration(0), time.Duration(0); elapsed < 10*time.Minute; elapsed += pause {
 		polls++
-		if pause = nextPause(pause); pause >= time.Second {
+		if pause = nextPollInterval(pause); pause >= time.Second {
 			t.Fatalf("a ready build would go unnoticed for %v", pause)
 		}
 	}
@@ -32,7 +32,7 @@ func TestAnOutageDoesNotEndTheWaitButRefusalsDo(t *testing.T) {
 			defer sim.Close()
 			server := httptest.NewServer(sim)
 			defer server.Close()
-			sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, Times: mostBadPolls + 1, Reply: simulator.ErrorReply(status, "no")})
+			sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, Times: maxRefusedPolls + 1, Reply: simulator.ErrorReply(status, "no")})
 			api, err := e2b.New(e2b.Config{Endpoints: e2b.Endpoints{APIURL: server.URL}, APIKey: simulator.APIKey})
 			if err != nil {
 				t.Fatal(err)

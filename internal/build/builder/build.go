@@ -10,16 +10,16 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// claimed is the build that holds a job's content tag.
-type claimed struct {
+// claimedBuild is the build that holds a job's content tag.
+type claimedBuild struct {
 	e2b.BuildRef
 	status   e2b.BuildStatus
 	uploaded bool
 }
 
-// build returns a ready build of the job's content. claim finds or requests that build.
-// Beside an error, the returned TemplateID says whether a template now exists.
-func (b Builder) build(ctx context.Context, job Job, claim func() (claimed, error)) (e2b.BuildRef, error) {
+// build returns a ready build of the job's content. claim finds or requests that build. If it fails, a
+// non-empty TemplateID in the result means that the template exists.
+func (b Builder) build(ctx context.Context, job Job, claim func() (claimedBuild, error)) (e2b.BuildRef, error) {
 	build, err := e2b.WaitForQuota(ctx, claim)
 	for err == nil {
 		err = b.finish(ctx, job, build)
@@ -27,19 +27,19 @@ func (b Builder) build(ctx context.Context, job Job, claim func() (claimed, erro
 		if !ok || !failed.cancelled {
 			break
 		}
-		// A rival with the same content is as good as our own build. Asking
-		// for a new one instead would cancel the rival's in turn.
-		var rival claimed
-		if rival, err = b.lookUp(ctx, job, build.TemplateID); err == nil && (rival.BuildID == "" || rival.BuildID == build.BuildID) {
-			return e2b.BuildRef{}, fmt.Errorf("build %s: %w", build.BuildID, ErrDisplaced)
+		// Another run's build of the same content is as good as ours, so wait for that one. Requesting a new build
+		// would cancel the other run's in turn.
+		cancelledID := build.BuildID
+		build, err = b.lookUp(ctx, job, build.TemplateID)
+		if err == nil && (build.BuildID == "" || build.BuildID == cancelledID) {
+			return e2b.BuildRef{}, fmt.Errorf("build %s: %w", cancelledID, errCancelledByOtherRun)
 		}
-		build = rival
 	}
 	return build.BuildRef, err
 }
 
 // claimNew finds or requests the build of a create.
-func (b Builder) claimNew(ctx context.Context, job Job, c *creation) (claimed, error) {
+func (b Builder) claimNew(ctx context.Context, job Job, c *creation) (claimedBuild, error) {
 	found, err := b.claimNewOnce(ctx, job, c)
 	if errors.Is(err, e2b.ErrNameJustTaken) {
 		// Another run made the template a moment before us.
@@ -48,51 +48,53 @@ func (b Builder) claimNew(ctx context.Context, job Job, c *creation) (claimed, e
 	return found, err
 }
 
-func (b Builder) claimNewOnce(ctx context.Context, job Job, c *creation) (claimed, error) {
+func (b Builder) claimNewOnce(ctx context.Context, job Job, c *creation) (claimedBuild, error) {
 	id, tags, err := b.findUnfinished(ctx, job.Name)
 	if err != nil {
-		return claimed{}, err
+		return claimedBuild{}, err
 	}
 	request := job.buildRequest()
-	if c.found = tags; id != "" {
+	c.resumedTags = tags
+	if id != "" {
 		if found, err := b.lookUp(ctx, job, id); err != nil || found.BuildID != "" {
 			return found, err
 		}
 		// CreatingTag is not sent again: another run may have finished the template by now.
 		ref, err := b.API.RequestBuild(ctx, request)
 		if err != nil || ref.TemplateID == id {
-			return claimed{BuildRef: ref, status: e2b.BuildWaiting}, err
+			return claimedBuild{BuildRef: ref, status: e2b.BuildWaiting}, err
 		}
-		// The template was deleted meanwhile, so that request made a new one, which needs the mark.
-		c.found = nil
+		// The template was deleted meanwhile, so that request made a new one, which needs CreatingTag.
+		c.resumedTags = nil
 	}
 	request.Tags = append(request.Tags, CreatingTag)
 	ref, err := b.API.RequestBuild(ctx, request)
 	if err == nil {
 		err = b.checkNameWasFree(ctx, ref, request)
 	}
-	return claimed{BuildRef: ref, status: e2b.BuildWaiting}, err
+	return claimedBuild{BuildRef: ref, status: e2b.BuildWaiting}, err
 }
 
 // claimExisting finds or requests the build of an update.
-func (b Builder) claimExisting(ctx context.Context, job Job, templateID string) (claimed, error) {
+func (b Builder) claimExisting(ctx context.Context, job Job, templateID string) (claimedBuild, error) {
 	if found, err := b.lookUp(ctx, job, templateID); err != nil || found.BuildID != "" {
 		return found, err
 	}
 	// A requested build counts against the quota, so the upload goes first.
 	if err := b.upload(ctx, templateID, job.Content.Recipe.Steps); err != nil {
-		return claimed{}, err
+		return claimedBuild{}, err
 	}
-	// A rival may have got there meanwhile, and a request would cancel or double its build.
+	// Another run may have requested this build during the upload. A second request would cancel or duplicate
+	// it.
 	if found, err := b.lookUp(ctx, job, templateID); err != nil || found.BuildID != "" {
 		return found, err
 	}
 	ref, err := b.API.RequestBuild(ctx, job.buildRequest())
 	if err == nil && ref.TemplateID != templateID {
-		return claimed{}, fmt.Errorf("the name %q now belongs to template %s, not to %s; remove the resource from state and import %[2]s",
+		return claimedBuild{}, fmt.Errorf("the name %q now belongs to template %s, not to %s; remove the resource from state and import %[2]s",
 			job.Name, ref.TemplateID, templateID)
 	}
-	return claimed{BuildRef: ref, status: e2b.BuildWaiting, uploaded: true}, err
+	return claimedBuild{BuildRef: ref, status: e2b.BuildWaiting, uploaded: true}, err
 }
 
 func (j Job) buildRequest() e2b.BuildRequest {
@@ -102,13 +104,15 @@ func (j Job) buildRequest() e2b.BuildRequest {
 	}
 }
 
-// UnfinishedTemplate returns the ID of the interrupted create under that name,
-// "" if the name is free, or an *e2b.ExistsError.
-func (b Builder) UnfinishedTemplate(ctx context.Context, name string) (string, error) {
-	id, _, err := b.findUnfinished(ctx, name)
-	return id, err
+// CheckNameIsFree returns an *e2b.ExistsError if a create could not use the name.
+// The name of an interrupted create counts as free.
+func (b Builder) CheckNameIsFree(ctx context.Context, name string) error {
+	_, _, err := b.findUnfinished(ctx, name)
+	return err
 }
 
+// findUnfinished returns the ID and tags of the interrupted create with that name.
+// The ID is empty if the name is free. A finished template gives an *e2b.ExistsError.
 func (b Builder) findUnfinished(ctx context.Context, name string) (string, e2b.Tags, error) {
 	id, err := b.API.OwnTemplateID(ctx, name)
 	if err != nil || id == "" {
@@ -118,8 +122,8 @@ func (b Builder) findUnfinished(ctx context.Context, name string) (string, e2b.T
 	if err != nil {
 		return "", nil, e2b.IgnoreNotFound(err)
 	}
-	// A create moves the user's tags only under a lock. Without one, the template is
-	// finished, and a request that E2B carried out late has put the mark back.
+	// A create moves the user's tags only while it holds a lock. User tags without a lock therefore mean that
+	// the template is finished, and that a request which E2B processed late has put CreatingTag back.
 	finished := hasTag(tags, isUserTag) && !hasTag(tags, isLockTag)
 	if _, creating := tags[CreatingTag]; creating && !finished {
 		return id, tags, nil
@@ -130,19 +134,19 @@ func (b Builder) findUnfinished(ctx context.Context, name string) (string, e2b.T
 	return "", nil, nameTaken(name, id)
 }
 
-// lookUp leaves BuildID empty when the content has no build, or only a failed one.
-func (b Builder) lookUp(ctx context.Context, job Job, templateID string) (claimed, error) {
+// lookUp finds the build of the job's content. BuildID is empty if there is none, or if it failed.
+func (b Builder) lookUp(ctx context.Context, job Job, templateID string) (claimedBuild, error) {
 	build, err := b.BuildOf(ctx, templateID, job.Content.Hash())
 	if err != nil || build.ID == "" || build.Status == e2b.BuildFailed {
-		return claimed{BuildRef: e2b.BuildRef{TemplateID: templateID}}, err
+		return claimedBuild{BuildRef: e2b.BuildRef{TemplateID: templateID}}, err
 	}
 	tflog.Info(ctx, "Found a build of this content", map[string]any{"build_id": build.ID, "status": build.Status})
-	return claimed{BuildRef: e2b.BuildRef{TemplateID: templateID, BuildID: build.ID}, status: build.Status}, nil
+	return claimedBuild{BuildRef: e2b.BuildRef{TemplateID: templateID, BuildID: build.ID}, status: build.Status}, nil
 }
 
-// finish takes a build from wherever it stands to ready. A waiting one may be
-// an interrupted run's or a rival's: the content is the same, so either may start it.
-func (b Builder) finish(ctx context.Context, job Job, build claimed) error {
+// finish starts the build if it is waiting, and waits until it is ready. A waiting build may belong to an
+// interrupted or concurrent run. Its content is the same, so any run may start it.
+func (b Builder) finish(ctx context.Context, job Job, build claimedBuild) error {
 	switch build.status {
 	case e2b.BuildReady:
 		return nil
@@ -154,7 +158,7 @@ func (b Builder) finish(ctx context.Context, job Job, build claimed) error {
 	return b.await(ctx, job, build.BuildRef)
 }
 
-func (b Builder) launch(ctx context.Context, job Job, build claimed) error {
+func (b Builder) launch(ctx context.Context, job Job, build claimedBuild) error {
 	recipe := job.Content.Recipe
 	if !build.uploaded {
 		if err := b.upload(ctx, build.TemplateID, recipe.Steps); err != nil {

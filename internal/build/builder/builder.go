@@ -15,7 +15,8 @@ import (
 // Builder makes templates through one API client.
 type Builder struct {
 	API *e2b.Client
-	// OnSpares, if set, is told what became of any repeated attempts to start the verify sandbox.
+	// OnSpares, if set, receives the outcome of any duplicate sandboxes that retrying the verify sandbox's
+	// create made.
 	OnSpares func(e2b.Spares)
 }
 
@@ -24,7 +25,7 @@ type Job struct {
 	Name     string
 	Content  Content
 	Registry *e2b.RegistryAuth
-	// SkipCache also pulls the base image anew.
+	// SkipCache turns off E2B's layer cache, which also pulls the base image again.
 	SkipCache bool
 }
 
@@ -33,19 +34,20 @@ type Release struct {
 	// Verify holds the commands that must pass, with Env, before any tag moves.
 	Verify []string
 	Env    map[string]string
-	// Secrets are hidden in their output.
+	// Secrets are redacted from the output of those commands.
 	Secrets []string
-	// AlreadyVerified skips them unless a tag has to move.
+	// AlreadyVerified skips the commands, unless a tag has to move.
 	AlreadyVerified bool
 
 	// ContentHash is empty for a build that this provider did not make.
 	ContentHash string
-	Tags        []string
-	Untag       []string
+	// Tags must point at the build afterwards. Untag lists the tags to delete.
+	Tags, Untag []string
 	Public      bool
-	KeepBuilds  int
+	// KeepBuilds is how many of the newest ready builds keep their content tag.
+	KeepBuilds int
 
-	// creation is set for a template that no state holds yet.
+	// creation is set only while a template is being created.
 	creation *creation
 }
 
@@ -61,33 +63,29 @@ type Outcome struct {
 
 // Create makes a new template, or carries on a create that was interrupted.
 // When the build or its verification fails, the template is deleted again.
-// Of several runs that create one name, at most one succeeds: see ownership.go.
+// Of several runs that create one name, at most one succeeds: see create_lock.go.
 func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome, error) {
 	release.creation = newCreation(job.Name)
-	ref, err := b.build(ctx, job, func() (claimed, error) { return b.claimNew(ctx, job, release.creation) })
+	ref, err := b.build(ctx, job, func() (claimedBuild, error) { return b.claimNew(ctx, job, release.creation) })
+	var outcome Outcome
 	if err == nil {
-		var outcome Outcome
-		if outcome, err = b.Release(ctx, ref, release); err == nil {
-			return outcome, nil
-		}
+		outcome, err = b.Release(ctx, ref, release)
 	}
 	_, taken := errors.AsType[*e2b.ExistsError](err)
 	switch {
-	case ref.TemplateID == "" || taken || errors.Is(err, e2b.ErrNotFound):
-		return Outcome{}, err
-	case ctx.Err() == nil && isFinal(err):
-		return Outcome{}, errors.Join(err, b.abandon(ctx, ref, release.creation))
+	case err == nil || ref.TemplateID == "" || taken || errors.Is(err, e2b.ErrNotFound):
+		return outcome, err
+	case ctx.Err() == nil && isPermanent(err):
+		return Outcome{}, errors.Join(err, b.deleteFailedCreate(ctx, ref, release.creation))
 	}
-	return Outcome{}, errors.Join(err, unfinished(ref.TemplateID))
+	return Outcome{}, errors.Join(err, unfinishedError(ref.TemplateID))
 }
 
 // Rebuild brings an existing template to the job's content. On failure, no tag of the user's has moved.
 func (b Builder) Rebuild(ctx context.Context, templateID string, job Job, release Release) (Outcome, error) {
-	ref, err := b.build(ctx, job, func() (claimed, error) { return b.claimExisting(ctx, job, templateID) })
+	ref, err := b.build(ctx, job, func() (claimedBuild, error) { return b.claimExisting(ctx, job, templateID) })
 	if err != nil {
 		return Outcome{}, err
 	}
 	return b.Release(ctx, ref, release)
 }
-
-func isUserTag(tag string) bool { return !IsOwnTag(tag) }

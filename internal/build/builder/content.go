@@ -11,7 +11,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 )
 
-// CreatingTag marks a template whose create has not finished, so that the next apply may carry it on.
+// CreatingTag marks a template whose create has not finished, so that the next apply can resume it.
 const CreatingTag = "tf-creating"
 
 var contentTagPattern = regexp.MustCompile(`^tf-[0-9a-f]{24}$`)
@@ -25,8 +25,8 @@ type Content struct {
 	Triggers      map[string]string
 }
 
-// Hash addresses the build. Changing what it gives for the same content
-// rebuilds every user's templates: a new field may add a line only when it is set.
+// Hash identifies the build. A different result for the same content would rebuild every user's templates,
+// so a new field may add a line only when that field is set.
 func (c Content) Hash() string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "terraform-provider-e2b content v1\nrecipe %s\ncpu %d\nmemory %d\n", c.Recipe.Digest(), c.CPUCount, c.MemoryMB)
@@ -47,3 +47,5 @@ func IsContentTag(tag string) bool { return contentTagPattern.MatchString(tag) }
 
 // IsOwnTag reports whether the tag is the provider's rather than a user's.
 func IsOwnTag(tag string) bool { return tag == CreatingTag || IsContentTag(tag) || isLockTag(tag) }
+
+func isUserTag(tag string) bool { return !IsOwnTag(tag) }

@@ -8,8 +8,8 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// ErrDisplaced means that another run's build of the same template cancelled ours.
-var ErrDisplaced = errors.New("another run is building this template at the same time, and E2B cancelled this build for it; " +
+// errCancelledByOtherRun means that another run's build of the same template cancelled ours.
+var errCancelledByOtherRun = errors.New("another run is building this template at the same time, and E2B cancelled this build for it; " +
 	"apply again when that run has ended")
 
 // BuildError is a build that failed, or that we stopped waiting for.
@@ -66,8 +66,8 @@ type launchError struct{ error }
 
 func (e launchError) Unwrap() error { return e.error }
 
-// isFinal reports whether applying the same configuration again would fail in the same way.
-func isFinal(err error) bool {
+// isPermanent reports whether applying the same configuration again would fail in the same way.
+func isPermanent(err error) bool {
 	if build, ok := errors.AsType[*BuildError](err); ok {
 		return build.Stopped == nil
 	}
@@ -76,7 +76,7 @@ func isFinal(err error) bool {
 	return unverified || unlaunched && !e2b.IsTransient(err)
 }
 
-func unfinished(templateID string) error {
+func unfinishedError(templateID string) error {
 	return fmt.Errorf("\nTemplate %s is marked as unfinished and is not in state. The next apply carries on with it", templateID)
 }
 

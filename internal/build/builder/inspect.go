@@ -15,9 +15,9 @@ type Inspection struct {
 	Tags  e2b.Tags
 }
 
-// Inspect reads a template in two calls, unless the build is older than the first hundred.
-// An empty buildID picks the build that users launch: the default tag's, else
-// the newest with a tag of theirs, else the newest that is ready.
+// Inspect reads a template in two calls, or more if the build is not among the newest hundred. If buildID
+// is empty it picks a ready build: the default tag's, or else the newest with a user's tag, or else the
+// newest.
 func (b Builder) Inspect(ctx context.Context, templateID, buildID string) (Inspection, error) {
 	template, err := b.API.TemplateWithBuild(ctx, templateID, buildID)
 	if err != nil {
@@ -60,7 +60,8 @@ func (b Builder) BuildOf(ctx context.Context, templateID, contentHash string) (e
 // UserTags returns the users' tags that point at the build, sorted.
 func (i Inspection) UserTags() []string { return slices.DeleteFunc(i.Tags.Of(i.Build.ID), IsOwnTag) }
 
-// PendingTags returns the users' tags whose newest build is unfinished or failed. E2B does not tell what they launch.
+// PendingTags returns the user's tags whose newest build is unfinished or failed. E2B does not report
+// which older build such a tag launches.
 func (i Inspection) PendingTags() []string {
 	var pending []string
 	for _, build := range i.Template.Builds {
@@ -71,7 +72,7 @@ func (i Inspection) PendingTags() []string {
 	return slices.DeleteFunc(pending, IsOwnTag)
 }
 
-// AtDefault moves the view to the default tag's build, if that is ready.
+// AtDefault returns the inspection with Build set to the default tag's build, if that build is ready.
 func (i Inspection) AtDefault() Inspection {
 	if build, _ := i.Template.Build(i.Tags[e2b.DefaultTag]); build.Status == e2b.BuildReady {
 		i.Build = build

@@ -10,9 +10,9 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// Release verifies a ready build, moves the user's tags to it and tidies up.
-// It writes only what differs, so it may be repeated. With an empty BuildID,
-// as for an imported template that was never built, it sets only Public.
+// Release verifies a ready build, moves the user's tags to it and prunes old builds. It writes only what
+// differs, so it is safe to repeat. BuildID is empty for an imported template that was never built; only
+// Public is set then.
 func (b Builder) Release(ctx context.Context, ref e2b.BuildRef, release Release) (Outcome, error) {
 	template, tags, err := b.read(ctx, ref.TemplateID)
 	if err != nil {
@@ -32,10 +32,12 @@ func (b Builder) Release(ctx context.Context, ref e2b.BuildRef, release Release)
 		return Outcome{}, err
 	}
 
-	// From here on an interrupt must not part what E2B has from what state is told.
+	// Finish the writes even if the run is interrupted, so that state records what E2B has.
 	ctx, cancel := e2b.WithGracePeriod(ctx)
 	defer cancel()
-	untag, spared := release.tagsToDelete(Inspection{Template: template, Tags: tags})
+	// Keep the tags whose newest build is not ready: each may be the last tag of an older build that it still launches.
+	pending := Inspection{Template: template, Tags: tags}.PendingTags()
+	untag, kept := partition(release.Untag, func(tag string) bool { return slices.Contains(pending, tag) })
 	publish := func() error {
 		if template.Public != release.Public {
 			if err := b.API.SetTemplatePublic(ctx, ref.TemplateID, release.Public); err != nil {
@@ -47,34 +49,20 @@ func (b Builder) Release(ctx context.Context, ref e2b.BuildRef, release Release)
 		}
 		return b.API.DeleteTags(ctx, ref.TemplateID, untag)
 	}
-	if err := b.asOwner(ctx, ref, release.creation, publish); err != nil {
+	if err := b.publishUnderLock(ctx, ref, release.creation, publish); err != nil {
 		return Outcome{}, err
 	}
 	template.Public = release.Public
-	return Outcome{template, build, spared, b.prune(ctx, ref, release)}, nil
+	cleanupErr := b.prune(ctx, ref, release)
+	return Outcome{Template: template, Build: build, KeptTags: kept, CleanupErr: cleanupErr}, nil
 }
 
-// tagsToDelete spares the pending ones: each may be all that holds an older build, which it still launches.
-func (r Release) tagsToDelete(seen Inspection) (untag, spared []string) {
-	pending := seen.PendingTags()
-	for _, tag := range r.Untag {
-		if slices.Contains(pending, tag) {
-			spared = append(spared, tag)
-		} else {
-			untag = append(untag, tag)
-		}
-	}
-	return untag, spared
-}
-
+// check refuses a release that would tag an unready build, take over a finished template, or lose the build.
 func (r Release) check(ref e2b.BuildRef, build e2b.Build, tags e2b.Tags, moves []string) error {
 	if build.Status != e2b.BuildReady && (ref.BuildID != "" || len(moves) > 0) {
 		return fmt.Errorf("template %s has no ready build %q to tag; plan again", ref.TemplateID, ref.BuildID)
 	}
-	var keepsATag bool
-	for tag, buildID := range tags {
-		keepsATag = keepsATag || buildID == ref.BuildID && !slices.Contains(r.Untag, tag)
-	}
+	keepsATag := len(without(tags.Of(ref.BuildID), r.Untag)) > 0
 	switch {
 	case r.creation != nil && tags[CreatingTag] == "":
 		return nameTaken(r.creation.name, ref.TemplateID)
@@ -94,16 +82,18 @@ func (b Builder) read(ctx context.Context, templateID string) (e2b.TemplateDetai
 	return template, tags, err
 }
 
+// tagsToMove returns the tags that do not point at the build yet.
 func (r Release) tagsToMove(tags e2b.Tags, buildID string) []string {
 	moves := slices.DeleteFunc(slices.Clone(r.Tags), func(tag string) bool { return buildID != "" && tags[tag] == buildID })
-	// Without its content tag, a build would be lost with the user's last one.
+	// Restore a missing content tag, or deleting the user's last tag would delete the build.
 	if content := ContentTag(r.ContentHash); r.ContentHash != "" && tags[content] == "" {
 		moves = append(moves, content)
 	}
 	return moves
 }
 
-// prune reads the tags anew, since another pipeline may have promoted an old build during verify.
+// prune deletes the provider's stale tags. It reads the tags again, because another pipeline may have
+// promoted an old build while verify ran.
 func (b Builder) prune(ctx context.Context, ref e2b.BuildRef, release Release) error {
 	if release.ContentHash == "" {
 		return nil
@@ -131,8 +121,8 @@ func staleTags(builds []e2b.Build, tags e2b.Tags, current string, keep int) []st
 	var stale []string
 	ready := 0
 	for _, build := range builds {
-		own, ours := contentTags[build.ID]
-		if ours && build.Status == e2b.BuildReady {
+		own, managed := contentTags[build.ID]
+		if managed && build.Status == e2b.BuildReady {
 			ready++
 		}
 		surplus := build.Status == e2b.BuildReady && ready > keep

@@ -35,7 +35,8 @@ func (b Builder) upload(ctx context.Context, templateID string, steps []recipe.S
 	return group.Wait()
 }
 
-// The archive goes through a file: the store wants its length first, and a retry all of it again.
+// uploadLayer uploads one layer, unless the store has it. The archive is written to a temporary file,
+// because the store needs its length up front and a retry must send it again.
 func (b Builder) uploadLayer(ctx context.Context, templateID string, files *layer.Layer) error {
 	slot, err := b.API.UploadSlot(ctx, templateID, files.Hash())
 	if err != nil || slot.Present {
@@ -45,7 +46,8 @@ func (b Builder) uploadLayer(ctx context.Context, templateID string, files *laye
 	if err != nil {
 		return err
 	}
-	// Unlinked at once, it cannot outlive a killed process. Windows allows that only after Close.
+	// Unlink the file at once, so that it cannot outlive a killed process. Windows allows that only after
+	// Close.
 	if os.Remove(archive.Name()) != nil {
 		defer os.Remove(archive.Name())
 	}

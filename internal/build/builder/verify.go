@@ -46,9 +46,9 @@ func (b Builder) verify(ctx context.Context, ref e2b.BuildRef, release Release) 
 			OnLine: func(line string) { tflog.Info(ctx, line, map[string]any{"verify": i + 1}) },
 		})
 		if _, failed := errors.AsType[*envd.ExitError](err); failed {
-			return &VerifyError{ref.BuildID, i, err}
+			return &VerifyError{BuildID: ref.BuildID, Index: i, Err: err}
 		}
-		if errors.Is(err, e2b.ErrNotFound) { // not passed on, or the template would count as gone
+		if errors.Is(err, e2b.ErrNotFound) { // not wrapped, or callers would think that the template is gone
 			return fmt.Errorf("the sandbox that was verifying build %s ended before command %d", ref.BuildID, i+1)
 		}
 		if err != nil {

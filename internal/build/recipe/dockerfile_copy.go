@@ -58,11 +58,11 @@ func (d *dockerfile) compileTransfer(ctx context.Context, c copyInstruction) err
 		if remoteSource.MatchString(source) {
 			return d.remoteProblem()
 		}
-		skip, err := d.skipUnknownCopy(source, written[i])
+		isUnknown, err := d.skipUnknownCopy(source, written[i])
 		if err != nil {
 			return err
 		}
-		if skip {
+		if isUnknown {
 			continue
 		}
 		if err := c.gather(ctx, d.context, source, t); err != nil {

@@ -16,8 +16,9 @@ import (
 
 var errChangedSincePlan = errors.New("the template's files changed after the plan was made")
 
-// templateFailure is failure, pointed at the argument that caused it where that is known.
-func templateFailure(summary string, err error) diag.Diagnostic {
+// templateDiagnostic turns an error into a diagnostic, attached to the argument that caused it if that is
+// known.
+func templateDiagnostic(summary string, err error) diag.Diagnostic {
 	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
 		return diag.NewAttributeErrorDiagnostic(problemPath(problem), problem.Summary, problem.Detail)
 	}
@@ -37,21 +38,21 @@ func templateFailure(summary string, err error) diag.Diagnostic {
 	return core.ErrorDiagnostic(summary, err)
 }
 
-// unreadableFiles is the error for files that a plan cannot use.
-func unreadableFiles(err error) diag.Diagnostic {
+// filesDiagnostic reports a failure to compile the template at plan, with a hint if a file is missing.
+func filesDiagnostic(err error) diag.Diagnostic {
 	problem, ok := errors.AsType[*recipe.Problem](err)
 	if ok && (errors.Is(err, recipe.ErrMissingInput) || errors.Is(err, layer.ErrNotFound)) {
 		return diag.NewAttributeErrorDiagnostic(problemPath(problem), problem.Summary, problem.Detail+
 			"\n\nIf the apply makes this file, put the ID of the resource that makes it in rebuild_triggers.")
 	}
-	return templateFailure("Cannot read the template's files", err)
+	return templateDiagnostic("Cannot read the template's files", err)
 }
 
-func stepFailure(index int, err error) diag.Diagnostic {
+func stepDiagnostic(index int, err error) diag.Diagnostic {
 	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
 		problem.Attribute, problem.Step = "step", index
 	}
-	return templateFailure("Invalid step", err)
+	return templateDiagnostic("Invalid step", err)
 }
 
 func problemPath(problem *recipe.Problem) path.Path {

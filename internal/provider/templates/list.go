@@ -19,6 +19,7 @@ import (
 
 var _ list.ListResourceWithConfigure = (*templateResource)(nil)
 
+// NewList returns the e2b_template list resource.
 func NewList() list.ListResource { return &templateResource{core.NewResourceBase("e2b_template")} }
 
 type templateListFilter struct {
@@ -36,8 +37,8 @@ func (*templateResource) ListResourceConfigSchema(_ context.Context, _ list.List
 		MarkdownDescription: "The team's templates, newest first. E2B does not return what a template was built from, " +
 			"so the generated configuration has no source: it builds nothing, and manages `tags` and `public`.",
 		Attributes: map[string]schema.Attribute{
-			"name_prefix": schema.StringAttribute{Optional: true, MarkdownDescription: "Only templates whose name, without the team, starts with this. Default: any."},
-			"public":      schema.BoolAttribute{Optional: true, MarkdownDescription: "Only public templates, or only private ones. Default: both."},
+			"name_prefix": schema.StringAttribute{Optional: true, MarkdownDescription: "Lists only the templates whose name, without the team, starts with this prefix."},
+			"public":      schema.BoolAttribute{Optional: true, MarkdownDescription: "`true` lists only public templates, and `false` only private ones."},
 		},
 	}
 }
@@ -58,7 +59,7 @@ func (r *templateResource) List(ctx context.Context, req list.ListRequest, strea
 		},
 		Describe: func(model *templateModel, id string, _ *diag.Diagnostics) error {
 			seen, err := r.builder().Inspect(ctx, id, "")
-			model.observe(seen)
+			model.refreshFrom(seen)
 			// A configuration may not name the tag of an unfinished create.
 			model.Tags = core.StringSet(slices.DeleteFunc(core.StringsOf(model.Tags), builder.IsOwnTag))
 			return err

@@ -57,7 +57,7 @@ type buildInputs struct {
 	RebuildTriggers   types.Map    `tfsdk:"rebuild_triggers"`
 }
 
-// contentOutputs follow from the inputs, so a plan knows them.
+// contentOutputs are computed from the inputs alone, so they are known at plan.
 type contentOutputs struct {
 	ContentHash types.String `tfsdk:"content_hash"`
 	BuildSteps  types.List   `tfsdk:"build_steps"`
@@ -85,7 +85,8 @@ func (in buildInputs) equal(other buildInputs) bool {
 	return slices.EqualFunc(in.values(), other.values(), attr.Value.Equal)
 }
 
-// hasSource is false for an imported template of which only the tags and `public` are managed.
+// hasSource reports whether the configuration says what to build. It is false for an imported template of
+// which only the tags and public are managed.
 func (in buildInputs) hasSource() bool {
 	return slices.ContainsFunc(in.sources(), func(source attr.Value) bool { return !source.IsNull() })
 }
@@ -103,7 +104,7 @@ func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (bui
 		Context: recipeString(in.Context), Ignore: recipeList(in.Ignore), Target: recipeString(in.Target),
 		BuildArgs: recipeMap(in.BuildArgs), BaseEnv: recipeMap(in.BaseEnv),
 		Steps:    core.ConvertAll(stepModels(ctx, in.Steps, diags), stepModel.spec),
-		StartCmd: recipeText(in.StartCmd), ReadyCmd: recipeText(in.ReadyCmd),
+		StartCmd: recipeOptionalString(in.StartCmd), ReadyCmd: recipeOptionalString(in.ReadyCmd),
 	}
 	compiled, err := recipe.Compile(ctx, spec)
 	return builder.Content{
@@ -112,31 +113,24 @@ func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (bui
 	}, err
 }
 
-// release says how to get from the prior state, which is zero on create, to this plan.
+// release describes the change from the prior state to this plan. On create, prior is zero.
 func (m templateModel) release(prior templateModel) builder.Release {
-	tags := core.StringsOf(m.Tags)
-	if !m.hasSource() {
-		// Tags that are in state may be on their way to a build that is running elsewhere.
-		tags = m.tagsBeyond(prior)
-	}
+	change := m.tagChange(prior)
+	deleted, _ := change.Dropped()
 	return builder.Release{
 		Verify: core.StringsOf(m.Verify), Env: core.StringMapOf(m.Env), Secrets: slices.Collect(maps.Values(core.StringMapOf(m.BuildArgs))),
 		AlreadyVerified: m.BuildID.Equal(prior.BuildID) && m.Verify.Equal(prior.Verify),
 		ContentHash:     m.ContentHash.ValueString(),
-		Tags:            tags,
-		Untag:           slices.DeleteFunc(prior.tagsBeyond(m), func(tag string) bool { return m.leavesBehind(prior, tag) }),
-		Public:          m.Public.ValueBool(), KeepBuilds: int(m.KeepBuilds.ValueInt64()),
+		Tags:            change.Assigned(), Untag: deleted,
+		Public: m.Public.ValueBool(), KeepBuilds: int(m.KeepBuilds.ValueInt64()),
 	}
 }
 
-func (m templateModel) tagsBeyond(other templateModel) []string {
-	theirs := core.StringsOf(other.Tags)
-	return slices.DeleteFunc(core.StringsOf(m.Tags), func(tag string) bool { return slices.Contains(theirs, tag) })
-}
-
-// leavesBehind is true of a dropped tag that E2B cannot delete, or that only an import had put in state.
-func (m templateModel) leavesBehind(prior templateModel, tag string) bool {
-	return tag == e2b.DefaultTag || m.hasSource() && !prior.hasSource()
+func (m templateModel) tagChange(prior templateModel) builder.TagChange {
+	return builder.TagChange{
+		Before: core.StringsOf(prior.Tags), HadSource: prior.hasSource(),
+		After: core.StringsOf(m.Tags), HasSource: m.hasSource(),
+	}
 }
 
 func outputsOf(templateID string, build e2b.Build) buildOutputs {
@@ -149,5 +143,5 @@ func outputsOf(templateID string, build e2b.Build) buildOutputs {
 	}
 }
 
-// isNameless is true of an imported template that has no name, whose ID stands in for one.
+// isNameless reports whether this is an imported template without a name. Its name attribute holds its ID.
 func (m templateModel) isNameless() bool { return m.FullName.IsNull() }

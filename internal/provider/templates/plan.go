@@ -44,7 +44,7 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	case !creating && p.prior.isNameless() && (renamed || p.config.hasSource()):
 		p.diags.AddAttributeError(path.Root("name"), "This template has no name", fmt.Sprintf(
 			"E2B rebuilds a template only by its name, and cannot give %[1]s one. To manage its tags and public, set name = %[1]s and no source. "+
-				"To build it anew, add another e2b_template with a name.", p.prior.ID))
+				"To build it again, add another e2b_template with a name.", p.prior.ID))
 	case renamed:
 		// Terraform plans again as a create.
 		resp.RequiresReplace.Append(path.Root("name"))
@@ -64,12 +64,13 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 	p.warnOfTagsLeftBehind()
 	if r.API != nil {
-		r.lookAhead(ctx, p, creating)
+		r.checkAtPlan(ctx, p, creating)
 	}
 	p.diags.Append(resp.Plan.Set(ctx, &p.plan)...)
 }
 
-// planBuild keeps the outputs known while the content is unchanged, or sandboxes would be replaced for nothing.
+// planBuild plans a template that has a source. The build's outputs stay known while the content is
+// unchanged, or sandboxes that refer to them would be replaced needlessly.
 func (p *templatePlanner) planBuild(ctx context.Context) {
 	p.plan.CPUCount = core.ConfiguredOr(p.config.CPUCount, types.Int64Value(defaultCPUCount))
 	p.plan.MemoryMB = core.ConfiguredOr(p.config.MemoryMB, types.Int64Value(defaultMemoryMB))
@@ -80,7 +81,7 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 	content, err := p.plan.content(ctx, p.diags)
 	if errors.Is(err, recipe.ErrMissingInput) && p.plan.equal(p.prior.buildInputs) {
 		// A pipeline that manages other resources of this state need not check the context out.
-		p.diags.Append(core.AsWarning(templateFailure("Cannot read the template's files", err),
+		p.diags.Append(core.AsWarning(templateDiagnostic("Cannot read the template's files", err),
 			"The template is left as it was last built. Changes to its files cannot be seen until they are back."))
 		p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
 		return
@@ -90,7 +91,7 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 		content, err = p.contentWithoutFiles(ctx, err)
 	}
 	if err != nil {
-		p.diags.Append(unreadableFiles(err))
+		p.diags.Append(filesDiagnostic(err))
 		return
 	}
 	p.plan.Env = p.plannedEnv(ctx, content.Recipe.Env)
@@ -107,11 +108,11 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 	}
 }
 
-// planContent plans what follows from content that is known.
+// planContent sets the content hash, and keeps the prior build if the hash is unchanged.
 func (p *templatePlanner) planContent(content builder.Content) {
 	p.plan.ContentHash, p.plan.BuildSteps = types.StringValue(content.Hash()), core.StringList(content.Recipe.Summary())
 	if p.plan.ContentHash.Equal(p.prior.ContentHash) {
-		// A comment moves line numbers, which is no reason for a diff.
+		// Keep the prior build_steps too: adding a comment shifts line numbers, which should not show as a diff.
 		p.plan.BuildSteps, p.plan.buildOutputs = p.prior.BuildSteps, p.prior.buildOutputs
 	}
 }
@@ -130,7 +131,7 @@ func (r *templateResource) findImportedBuild(ctx context.Context, plan *template
 }
 
 func (p *templatePlanner) planWithoutSource() {
-	p.plan.validateSource(p.diags) // again, since ignore_changes may have taken the source away
+	p.plan.validateSource(p.diags) // checked again here, because ignore_changes can remove the source
 	p.plan.contentOutputs, p.plan.buildOutputs = p.prior.contentOutputs, p.prior.buildOutputs
 	p.plan.Tags = core.ConfiguredOr(p.config.Tags, core.StringSet(slices.DeleteFunc(core.StringsOf(p.prior.Tags), builder.IsOwnTag)))
 	p.plan.CPUCount = core.ConfiguredOr(p.config.CPUCount, p.prior.CPUCount)
@@ -138,14 +139,13 @@ func (p *templatePlanner) planWithoutSource() {
 
 	resized := func(planned, prior types.Int64) bool { return !planned.IsUnknown() && !planned.Equal(prior) }
 	if resized(p.plan.CPUCount, p.prior.CPUCount) || resized(p.plan.MemoryMB, p.prior.MemoryMB) {
-		p.diags.Append(missingSource("Another cpu_count or memory_mb takes a new build, and E2B does not return what a template was built from."))
+		p.diags.Append(missingSource("Changing cpu_count or memory_mb needs a new build, and E2B does not return what a template was built from."))
 	}
 }
 
 func (p *templatePlanner) warnOfTagsLeftBehind() {
-	left := slices.DeleteFunc(p.prior.tagsBeyond(p.plan), func(tag string) bool {
-		return builder.IsOwnTag(tag) || !p.plan.leavesBehind(p.prior, tag)
-	})
+	_, left := p.plan.tagChange(p.prior).Dropped()
+	left = slices.DeleteFunc(left, builder.IsOwnTag)
 	if len(left) > 0 && !p.plan.Tags.IsUnknown() {
 		p.diags.AddAttributeWarning(path.Root("tags"), "Tags left in place", fmt.Sprintf(
 			"These tags stay on build %s and no longer follow rebuilds: %s. E2B cannot delete \"default\", "+
@@ -153,16 +153,17 @@ func (p *templatePlanner) warnOfTagsLeftBehind() {
 	}
 }
 
-// lookAhead asks E2B only about what this plan changes. An outage is left for the apply to meet.
-func (r *templateResource) lookAhead(ctx context.Context, p templatePlanner, creating bool) {
+// checkAtPlan asks E2B about a new name or a new base template, to warn before the apply. It gives up
+// quickly and ignores an outage, which the apply will report.
+func (r *templateResource) checkAtPlan(ctx context.Context, p templatePlanner, creating bool) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 
 	if creating && core.IsKnown(p.plan.Name) {
-		// Only a warning, since the same apply may destroy the holder first.
-		_, err := r.builder().UnfinishedTemplate(ctx, p.plan.Name.ValueString())
+		// Only a warning, because the same apply may first destroy the template that has the name.
+		err := r.builder().CheckNameIsFree(ctx, p.plan.Name.ValueString())
 		if _, taken := errors.AsType[*e2b.ExistsError](err); taken {
-			p.diags.Append(core.AsWarning(templateFailure("", err), "The apply will stop here, unless it destroys that template first."))
+			p.diags.Append(core.AsWarning(templateDiagnostic("", err), "The apply will stop here, unless it destroys that template first."))
 		} else {
 			r.CheckAtPlan(err, p.diags)
 		}

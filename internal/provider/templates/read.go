@@ -17,17 +17,18 @@ func (r *templateResource) Read(ctx context.Context, req resource.ReadRequest, r
 	core.Read(ctx, &r.ResourceBase, req, resp, func(state *templateModel) error {
 		seen, err := r.builder().Inspect(ctx, state.ID.ValueString(), state.BuildID.ValueString())
 		if err == nil {
-			state.observe(seen)
+			state.refreshFrom(seen)
 		}
 		return err
 	})
 }
 
-// observe brings state in line with E2B. A managed tag that was moved drops out of tags, so that the plan puts it back.
-func (m *templateModel) observe(seen builder.Inspection) {
+// refreshFrom updates the state from what E2B reports. A managed tag that someone has moved is dropped
+// from tags, so that the next plan moves it back.
+func (m *templateModel) refreshFrom(seen builder.Inspection) {
 	tags := seen.UserTags()
 	if !m.hasSource() {
-		// It is built elsewhere, so its new builds, finished or not, are no drift to undo.
+		// The template is built elsewhere, so a new build, finished or not, is not drift.
 		if slices.Contains(core.StringsOf(m.Tags), e2b.DefaultTag) {
 			seen = seen.AtDefault()
 		}

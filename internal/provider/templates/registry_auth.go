@@ -25,11 +25,12 @@ func registryAuthBlock() schema.Block {
 	credential := func(description string, writeOnly bool) schema.Attribute {
 		return schema.StringAttribute{
 			Optional: true, WriteOnly: writeOnly, Sensitive: writeOnly, Validators: core.NonBlank.ForString(),
-			MarkdownDescription: description + " Default: none. A change builds nothing; the next build uses it.",
+			MarkdownDescription: description,
 		}
 	}
 	return schema.SingleNestedBlock{
-		MarkdownDescription: "Credentials for a private base image: a user name and password, a GCP service account, or the three AWS values.",
+		MarkdownDescription: "Credentials for a private base image: a user name and password, a GCP service account, or the three AWS values. " +
+			"Changing them does not start a build; the next build uses them.",
 		Attributes: map[string]schema.Attribute{
 			"username":                    credential("User name for the registry.", false),
 			"password_wo":                 credential("Password or token for the registry.", true),

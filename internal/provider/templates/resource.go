@@ -1,3 +1,6 @@
+// Package templates implements the e2b_template and e2b_template_tag resources, and the data sources
+// and list resource for templates. It maps Terraform's values to the packages under internal/build:
+// recipe compiles the arguments at plan, and builder builds, verifies and tags at apply.
 package templates
 
 import (
@@ -19,8 +22,8 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-// templateTimeLimit is E2B's own limit on a build.
-const templateTimeLimit = core.DefaultTimeout(time.Hour)
+// templateTimeout is E2B's own limit on a build.
+const templateTimeout = core.DefaultTimeout(time.Hour)
 
 var (
 	_ core.Resource                       = (*templateResource)(nil)
@@ -30,12 +33,14 @@ var (
 
 type templateResource struct{ core.ResourceBase }
 
+// NewResource returns the e2b_template resource.
 func NewResource() resource.Resource { return &templateResource{core.NewResourceBase("e2b_template")} }
 
 func (r *templateResource) builder() builder.Builder { return builder.Builder{API: r.API} }
 
-// releaser is builder for the calls that may run verify, whose warnings go to diags.
-func (r *templateResource) releaser(diags *diag.Diagnostics) builder.Builder {
+// builderWithWarnings returns a builder for the calls that may run verify. It adds their warnings to
+// diags.
+func (r *templateResource) builderWithWarnings(diags *diag.Diagnostics) builder.Builder {
 	return builder.Builder{API: r.API, OnSpares: func(spares e2b.Spares) { core.ReportSpares(spares, diags) }}
 }
 
@@ -45,22 +50,23 @@ func (r *templateResource) Create(ctx context.Context, req resource.CreateReques
 	if core.AppendFailed(&resp.Diagnostics, req.Plan.Get(ctx, &plan)) {
 		return
 	}
-	ctx, cancel := templateTimeLimit.WithTimeout(tflog.SetField(ctx, "template", plan.Name.ValueString()), plan.Timeouts.Create)
+	ctx, cancel := templateTimeout.WithTimeout(tflog.SetField(ctx, "template", plan.Name.ValueString()), plan.Timeouts.Create)
 	defer cancel()
 
-	job, ok := plan.job(ctx, req.Config, &resp.Diagnostics)
+	job, ok := plan.prepareJob(ctx, req.Config, &resp.Diagnostics)
 	if !ok {
 		return
 	}
-	// A second resource of this name must find it taken, and a Delete must wait to learn whether this create took its template over.
+	// Hold the name's lock. A second resource with this name must find it taken, and a Delete must wait to
+	// learn whether this create took its template over.
 	defer r.API.Lock(job.Name)()
-	outcome, err := r.releaser(&resp.Diagnostics).Create(ctx, job, plan.release(templateModel{}))
+	outcome, err := r.builderWithWarnings(&resp.Diagnostics).Create(ctx, job, plan.release(templateModel{}))
 	if err != nil {
-		resp.Diagnostics.Append(templateFailure("Cannot create template "+plan.Name.String(), err))
+		resp.Diagnostics.Append(templateDiagnostic("Cannot create template "+plan.Name.String(), err))
 		return
 	}
 	r.CreatedTemplates.Store(outcome.Template.ID, true)
-	resp.Diagnostics.Append(plan.record(outcome)...)
+	resp.Diagnostics.Append(plan.recordOutcome(outcome)...)
 	resp.Diagnostics.Append(core.SaveState(ctx, &resp.State, resp.Identity, &plan)...)
 }
 
@@ -70,26 +76,26 @@ func (r *templateResource) Update(ctx context.Context, req resource.UpdateReques
 	if core.AppendFailed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
 		return
 	}
-	ctx, cancel := templateTimeLimit.WithTimeout(tflog.SetField(ctx, "template", plan.Name.ValueString()), plan.Timeouts.Update)
+	ctx, cancel := templateTimeout.WithTimeout(tflog.SetField(ctx, "template", plan.Name.ValueString()), plan.Timeouts.Update)
 	defer cancel()
 
 	var outcome builder.Outcome
 	var err error
 	if id := plan.ID.ValueString(); plan.BuildID.IsUnknown() {
-		job, ok := plan.job(ctx, req.Config, &resp.Diagnostics)
+		job, ok := plan.prepareJob(ctx, req.Config, &resp.Diagnostics)
 		if !ok {
 			return
 		}
 		job.SkipCache = !maps.Equal(job.Content.Triggers, core.StringMapOf(prior.RebuildTriggers))
-		outcome, err = r.releaser(&resp.Diagnostics).Rebuild(ctx, id, job, plan.release(prior))
+		outcome, err = r.builderWithWarnings(&resp.Diagnostics).Rebuild(ctx, id, job, plan.release(prior))
 	} else {
-		outcome, err = r.releaser(&resp.Diagnostics).Release(ctx, e2b.BuildRef{TemplateID: id, BuildID: plan.BuildID.ValueString()}, plan.release(prior))
+		outcome, err = r.builderWithWarnings(&resp.Diagnostics).Release(ctx, e2b.BuildRef{TemplateID: id, BuildID: plan.BuildID.ValueString()}, plan.release(prior))
 	}
 	if err != nil {
-		resp.Diagnostics.Append(templateFailure("Cannot update template "+plan.Name.String(), err))
+		resp.Diagnostics.Append(templateDiagnostic("Cannot update template "+plan.Name.String(), err))
 		return
 	}
-	resp.Diagnostics.Append(plan.record(outcome)...)
+	resp.Diagnostics.Append(plan.recordOutcome(outcome)...)
 	resp.Diagnostics.Append(core.SaveState(ctx, &resp.State, resp.Identity, &plan)...)
 }
 
@@ -104,7 +110,7 @@ func (r *templateResource) Delete(ctx context.Context, req resource.DeleteReques
 			"Template "+state.Name.String()+" was still marked as unfinished, so its replacement took it over. It was not deleted.")
 		return
 	}
-	ctx, cancel := templateTimeLimit.WithTimeout(ctx, state.Timeouts.Delete)
+	ctx, cancel := templateTimeout.WithTimeout(ctx, state.Timeouts.Delete)
 	defer cancel()
 
 	switch err := r.API.DeleteTemplate(ctx, state.ID.ValueString()); {
@@ -115,8 +121,8 @@ func (r *templateResource) Delete(ctx context.Context, req resource.DeleteReques
 	}
 }
 
-// job reads the files again, and refuses them unless they are what was planned.
-func (m templateModel) job(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (builder.Job, bool) {
+// prepareJob reads the files again, and fails if they differ from what was planned.
+func (m templateModel) prepareJob(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (builder.Job, bool) {
 	content, err := m.content(ctx, diags)
 	if err == nil && content.Hash() != m.ContentHash.ValueString() {
 		err = errChangedSincePlan
@@ -129,13 +135,13 @@ func (m templateModel) job(ctx context.Context, config tfsdk.Config, diags *diag
 		job.Registry, err = core.BlockOf[registryAuthModel](ctx, block, diags).credentials()
 	}
 	if err != nil {
-		diags.Append(templateFailure("Cannot prepare the build", err))
+		diags.Append(templateDiagnostic("Cannot prepare the build", err))
 	}
 	return job, !diags.HasError()
 }
 
-// record fills in what the plan left unknown.
-func (m *templateModel) record(outcome builder.Outcome) (warnings diag.Diagnostics) {
+// recordOutcome fills in the values that were unknown at plan, and returns the release's warnings.
+func (m *templateModel) recordOutcome(outcome builder.Outcome) (warnings diag.Diagnostics) {
 	if m.ID.IsUnknown() {
 		m.ID = types.StringValue(outcome.Template.ID)
 		m.FullName = core.StringOrNull(outcome.Template.FullName(m.Name.ValueString()))
@@ -144,12 +150,12 @@ func (m *templateModel) record(outcome builder.Outcome) (warnings diag.Diagnosti
 		m.buildOutputs = outputsOf(outcome.Template.ID, outcome.Build)
 		if !m.MinFreeDiskMB.IsNull() && outcome.Template.BuildCount == nil {
 			warnings.AddAttributeWarning(path.Root("min_free_disk_mb"), "This server ignores min_free_disk_mb",
-				"It is of the older, self-hosted generation, so the build has the team's default disk.")
+				"The server runs an older, self-hosted version of E2B, so the build has the team's default disk.")
 		}
 	}
 	if len(outcome.KeptTags) > 0 {
 		warnings.AddAttributeWarning(path.Root("tags"), "Tags left in place",
-			"The newest build of each of these is unfinished or failed, so it may still launch an older one, which deleting it would lose: "+
+			"The newest build of each of these tags is unfinished or failed. Such a tag may still launch an older build, which deleting the tag would lose: "+
 				strings.Join(outcome.KeptTags, ", ")+". They are no longer managed here.")
 	}
 	if outcome.CleanupErr != nil {

@@ -16,11 +16,14 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-const oneSource = " Set exactly one of `from_image`, `from_template`, `dockerfile` and `dockerfile_content`; there is no default."
+const oneSource = " Set exactly one of `from_image`, `from_template`, `dockerfile` and `dockerfile_content`."
 
 func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "A template that sandboxes start from, built from an image, another template or a Dockerfile.",
+		MarkdownDescription: "A template that sandboxes start from, built from an image, another template or a Dockerfile.\n\n" +
+			"Changing an argument updates the template in place, unless its description says otherwise. " +
+			"The update starts a new build if the change alters the base, a step, a copied file, the start or ready command, the size or `rebuild_triggers`. " +
+			"Changes to `verify`, `tags`, `public` and `keep_builds` need no build.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{
 				Required: true, Validators: core.TemplateName.ForString(),
@@ -29,89 +32,89 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 
 			"from_image": schema.StringAttribute{
 				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Container image to start from, such as `python:3.12`." + oneSource + core.ChangeRebuilds,
+				MarkdownDescription: "Container image to start from, such as `python:3.12`." + oneSource,
 			},
 			"from_template": schema.StringAttribute{
 				Optional: true, Validators: core.TemplateReference.ForString(),
-				MarkdownDescription: "Template to start from. Pass its `reference` to follow its rebuilds." + oneSource + core.ChangeRebuilds,
+				MarkdownDescription: "Template to start from. Pass its `reference` to follow its rebuilds." + oneSource,
 			},
 			"dockerfile": schema.StringAttribute{
 				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Path of a Dockerfile, relative to the working directory." + oneSource + changeInFilesRebuilds,
+				MarkdownDescription: "Path of a Dockerfile, relative to the working directory." + oneSource,
 			},
 			"dockerfile_content": schema.StringAttribute{
 				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Text of a Dockerfile." + oneSource + changeInFilesRebuilds,
+				MarkdownDescription: "Text of a Dockerfile." + oneSource,
 			},
 			"context": schema.StringAttribute{
 				Optional: true,
 				MarkdownDescription: "Folder that files are copied from, relative to the working directory. " +
-					"Default: the folder of `dockerfile`." + changeInFilesRebuilds,
+					"Default: the folder of `dockerfile`.",
 			},
 			"ignore": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.NoNullValues()},
-				MarkdownDescription: "`.dockerignore` patterns, applied after the ignore file. Default: none." + changeInFilesRebuilds,
+				MarkdownDescription: "`.dockerignore` patterns, applied after the ignore file.",
 			},
 			"build_args": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Values for the Dockerfile's `ARG`s. E2B logs them, so they are no place for secrets. Default: none." + core.ChangeRebuilds,
+				MarkdownDescription: "Values for the Dockerfile's `ARG`s. E2B logs them, so do not put secrets in them.",
 			},
 			"target": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Stage of the Dockerfile to build. Default: the last." + core.ChangeRebuilds,
+				MarkdownDescription: "Stage of the Dockerfile to build. Default: the last stage.",
 			},
 			"base_env": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
-				MarkdownDescription: "What the base already sets, such as `e2b_template.base.env`, for steps to refer to and `env` to include. " +
-					"Default: none. A change rebuilds in place if it alters a step.",
+				MarkdownDescription: "Environment variables that the base already sets, such as `e2b_template.base.env`. Steps can refer to them, and `env` includes them.",
 			},
 			"start_cmd": schema.StringAttribute{
 				Optional: true,
-				MarkdownDescription: "Command that runs once at the end of the build and is snapshotted running. " +
-					"Default: the Dockerfile's `ENTRYPOINT` and `CMD`, which `\"\"` switches off." + core.ChangeRebuilds,
+				MarkdownDescription: "Command that starts once, at the end of the build. Sandboxes resume from a snapshot in which it is running. " +
+					"Default: the Dockerfile's `ENTRYPOINT` and `CMD`, if any. Set it to `\"\"` to run nothing.",
 			},
 			"ready_cmd": schema.StringAttribute{
 				Optional: true,
 				MarkdownDescription: "Command that E2B repeats until it succeeds, before the snapshot. " +
-					"Default: a wait of 20 seconds if there is a start command." + core.ChangeRebuilds,
+					"Default: a wait of 20 seconds if there is a start command.",
 			},
 			"cpu_count": schema.Int64Attribute{
 				Optional: true, Computed: true,
-				MarkdownDescription: "Number of vCPUs: 1, or an even number up to 32 and the team's limit. Default: 2." + core.ChangeRebuilds,
+				MarkdownDescription: "Number of vCPUs: 1, or an even number up to 32 and the team's limit. Default: 2.",
 			},
 			"memory_mb": schema.Int64Attribute{
 				Optional: true, Computed: true,
-				MarkdownDescription: "Memory in MiB: an even number from 128 up to the team's limit. Default: 1024." + core.ChangeRebuilds,
+				MarkdownDescription: "Memory in MiB: an even number from 128 up to the team's limit. Default: 1024.",
 			},
 			"min_free_disk_mb": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.Between(0, math.MaxInt32)},
-				MarkdownDescription: "Disk in MiB to leave free after the build. Self-hosted servers of August 2026 ignore it. Default: the team's." + core.ChangeRebuilds,
+				MarkdownDescription: "Disk in MiB to leave free after the build. Self-hosted servers of August 2026 ignore it. Default: the team's setting.",
 			},
 			"rebuild_triggers": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Any values. Default: none. A change rebuilds in place with E2B's cache off, so the base image is pulled again. While a value is unknown, the apply may still write the Dockerfile and the copied files.",
+				MarkdownDescription: "Arbitrary values. Changing one rebuilds the template without E2B's cache, so the base image is pulled again. " +
+					"While a value is unknown, the plan allows for the apply to write the Dockerfile and the copied files.",
 			},
 
 			"verify": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
-				MarkdownDescription: "Commands that must pass, in a throwaway sandbox of the build with `env` set, before any tag moves. " +
-					"Each ends when its shell does, so one can start a background job for the next to test. " + core.CommandsAreLogged +
-					"Default: none. A change runs them in place, without a build.",
+				MarkdownDescription: "Commands that must succeed before any tag moves. They run in a temporary sandbox of the build, with `env` set. " +
+					"A command ends when its shell exits, so it can start a background job for the next command to test. " + core.CommandsAreLogged +
+					"Changing the list runs the commands against the current build.",
 			},
 			"tags": schema.SetAttribute{
 				Optional: true, Computed: true, ElementType: types.StringType, Validators: core.UserTag.ForSetElements(),
-				MarkdownDescription: "Tags that point at the build. The bare name launches `default`. Other tags are left alone. " +
-					"Default: `[\"default\"]`." + core.ChangeInPlace,
+				MarkdownDescription: "Tags that point at the build. The template's name without a tag launches `default`. Tags that are not listed are left alone. " +
+					"Default: `[\"default\"]`.",
 			},
 			"public": schema.BoolAttribute{
 				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
-				MarkdownDescription: "Whether other teams may launch the template. Default: `false`." + core.ChangeInPlace,
+				MarkdownDescription: "Whether other teams may launch the template. Default: `false`.",
 			},
 			"keep_builds": schema.Int64Attribute{
 				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultKeepBuilds),
 				Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
-				MarkdownDescription: "Number of newest builds to keep for going back without a rebuild. " +
-					"One that failed `verify` counts too. The current build and any with a tag are always kept. Default: 10." + core.ChangeInPlace,
+				MarkdownDescription: "Number of recent builds to keep, so that reverting a change needs no rebuild. " +
+					"A build that failed `verify` counts too. The current build and every build with one of your tags are always kept. Default: 10.",
 			},
 
 			"id":           core.StableString("ID of the template."),
@@ -133,9 +136,7 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 		Blocks: map[string]schema.Block{
 			"step":          stepBlock(),
 			"registry_auth": registryAuthBlock(),
-			"timeouts":      templateTimeLimit.Block(ctx),
+			"timeouts":      templateTimeout.Block(ctx),
 		},
 	}
 }
-
-const changeInFilesRebuilds = " A change rebuilds in place if it alters a step or a copied file."

@@ -31,12 +31,12 @@ type stepModel struct {
 
 func stepBlock() schema.Block {
 	text := func(description string) schema.Attribute {
-		return schema.StringAttribute{Optional: true, MarkdownDescription: description + core.ChangeRebuilds}
+		return schema.StringAttribute{Optional: true, MarkdownDescription: description}
 	}
 	packages := func(description string) schema.Attribute {
 		return schema.ListAttribute{
 			Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
-			MarkdownDescription: description + " An empty list does nothing. Default: none." + core.ChangeRebuilds,
+			MarkdownDescription: description + " An empty list does nothing.",
 		}
 	}
 	return schema.ListNestedBlock{
@@ -45,27 +45,28 @@ func stepBlock() schema.Block {
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 			"apt":         packages("Debian packages to install, as root."),
 			"pip":         packages("Python requirements to install, such as `numpy>=1.26,<2`, as root unless `user` is set."),
-			"npm":         packages("npm packages to install globally, as root; with another `user`, into the working directory."),
-			"git":         text("URL of a repository to clone. Default: none."),
+			"npm":         packages("npm packages to install globally, as root. If `user` names another user, they are installed into the working directory instead."),
+			"git":         text("URL of a repository to clone."),
 			"ref":         text("Branch, tag or commit for `git`. Default: the repository's default branch."),
-			"copy":        text("File, folder or glob in `context` to copy, by the rules of Docker's `COPY`. Default: none."),
-			"content":     text("Text of a file to write. Default: none."),
-			"destination": text("Where `copy`, `content` or `git` puts its files. Default, for `git` alone: a folder named after the repository."),
+			"copy":        text("File, folder or glob in `context` to copy, by the rules of Docker's `COPY`."),
+			"content":     text("Text of a file to write."),
+			"destination": text("Where `copy`, `content` or `git` puts its files. Required with `copy` and `content`. With `git`, the default is a folder named after the repository."),
 			"owner":       text("`user` or `user:group` that owns the files of `copy` or `content`. Default: the current user."),
 			"mode":        text("Mode for the files of `copy` or `content`: octal, such as `\"0755\"`, or symbolic, such as `\"u=rwX,go=rX\"`. Default: 0644, or 0755 for executables."),
 			"env": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Variables for later steps, the start command and the template's `env`. Values are literal, except that `$PATH` extends `PATH`. E2B logs them. Default: none." + core.ChangeRebuilds,
+				MarkdownDescription: "Variables for later steps, the start command and the template's `env`. Values are literal, except that `$PATH` extends `PATH`. E2B logs them.",
 			},
 			"workdir": text("Working directory for later steps and for sandboxes. Default: `/home/user`."),
-			"run":     text("Command for E2B's login bash. Default: none."),
-			"user": text("Alone, the user for later steps and for sandboxes. Beside `run`, `pip`, `npm` or `git`, the user for that step only. " +
+			"run":     text("Command to run in a bash login shell."),
+			"user": text("In a step of its own, sets the user for later steps and for sandboxes. With `run`, `pip`, `npm` or `git`, sets the user for that step only. " +
 				"Default: `user`."),
 		}},
 	}
 }
 
-// stepModels has an entry for each block. Blocks of which not even the number is known read as one that may set any variable.
+// stepModels returns a model for each block. An unknown block, or an unknown list of blocks, becomes one
+// step with an unknown env, because it could set any variable.
 func stepModels(ctx context.Context, steps types.List, diags *diag.Diagnostics) []stepModel {
 	unknown := stepModel{Env: types.MapUnknown(types.StringType)}
 	if steps.IsUnknown() {
@@ -82,8 +83,8 @@ func stepModels(ctx context.Context, steps types.List, diags *diag.Diagnostics) 
 func (m stepModel) spec() recipe.StepSpec {
 	return recipe.StepSpec{
 		Apt: recipeList(m.Apt), Pip: recipeList(m.Pip), Npm: recipeList(m.Npm), Env: recipeMap(m.Env),
-		Git: recipeText(m.Git), Ref: recipeText(m.Ref), Copy: recipeText(m.Copy), Content: recipeText(m.Content),
-		Destination: recipeText(m.Destination), Owner: recipeText(m.Owner), Mode: recipeText(m.Mode),
-		Workdir: recipeText(m.Workdir), Run: recipeText(m.Run), User: recipeText(m.User),
+		Git: recipeOptionalString(m.Git), Ref: recipeOptionalString(m.Ref), Copy: recipeOptionalString(m.Copy), Content: recipeOptionalString(m.Content),
+		Destination: recipeOptionalString(m.Destination), Owner: recipeOptionalString(m.Owner), Mode: recipeOptionalString(m.Mode),
+		Workdir: recipeOptionalString(m.Workdir), Run: recipeOptionalString(m.Run), User: recipeOptionalString(m.User),
 	}
 }

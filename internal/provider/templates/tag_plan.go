@@ -17,13 +17,13 @@ import (
 )
 
 var (
-	taggedTemplate = core.StringCheck{Subject: "template", Check: func(text string) error {
+	templateWithoutTag = core.StringCheck{Subject: "template", Check: func(text string) error {
 		if e2b.ParseTemplateRef(text).HasTag || core.CheckTemplateReference(text) != nil {
 			return errors.New(`write a template's ID or name without a tag or build ID, such as "analyst"`)
 		}
 		return nil
 	}}
-	taggedBuild = core.StringCheck{Subject: "build ID", Check: func(text string) error {
+	buildIDCheck = core.StringCheck{Subject: "build ID", Check: func(text string) error {
 		if id, err := uuid.Parse(text); err != nil || id.String() != text {
 			return errors.New("it must be a UUID in lower case, such as the build_id of an e2b_template resource or data source")
 		}
@@ -34,20 +34,22 @@ var (
 func (*templateTagResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A tag that points at one build of a template, so that one pipeline can build and another promote. " +
-			"Keep the tag out of that `e2b_template`'s `tags`, or the two move it back and forth.\n\n" +
-			"E2B loses a build for good with the last tag that it has or had. So a destroy refuses to delete the only tag of `build_id`, " +
-			"but earlier builds that never had another tag go with it. A destroy leaves in place a tag that someone else has moved, and `default`, which E2B cannot delete.",
+			"Do not also list the tag in the `tags` of that `e2b_template`, or the two resources will move it back and forth.\n\n" +
+			"E2B deletes a build when its last tag is deleted, even if that tag has since moved to another build. " +
+			"Destroying this resource therefore fails if the tag is the only one of `build_id`. Earlier builds that never had another tag are deleted with the tag. " +
+			"A tag that someone else has moved is left in place, and so is `default`, which E2B cannot delete.\n\n" +
+			"Changing an argument updates the tag in place, unless its description says otherwise.",
 		Attributes: map[string]schema.Attribute{
 			"template": schema.StringAttribute{
-				Required: true, Validators: taggedTemplate.ForString(),
-				MarkdownDescription: "ID or name of one of the team's templates. A change applies in place: the tag is made on the new template before it leaves the old one.",
+				Required: true, Validators: templateWithoutTag.ForString(),
+				MarkdownDescription: "ID or name of one of the team's templates. If it changes, the tag is created on the new template before it is deleted from the old one.",
 			},
-			"tag": core.ImmutableString(core.UserTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. One that exists must be imported, except `default`."),
+			"tag": core.ImmutableString(core.UserTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. A tag that already exists must be imported, unless it is `default`."),
 			"build_id": schema.StringAttribute{
-				Required: true, Validators: taggedBuild.ForString(),
-				MarkdownDescription: "ID of a ready build of the template. A change moves the tag in place, as does an apply after someone else has moved it.",
+				Required: true, Validators: buildIDCheck.ForString(),
+				MarkdownDescription: "ID of a ready build of the template. If someone else moves the tag, the next apply moves it back to this build.",
 			},
-			"force_destroy": core.ForceDestroyFlag("Whether to delete the tag even if it is its build's only one, or someone else has moved it."),
+			"force_destroy": core.ForceDestroyFlag("Whether to delete the tag even if it is the only tag of its build, or someone else has moved it."),
 
 			"id":          core.StableString("`<template_id>:<tag>`, which launches whichever build has the tag."),
 			"template_id": core.StableString("ID of the template."),
@@ -69,8 +71,9 @@ func (r *templateTagResource) ModifyPlan(ctx context.Context, req resource.Modif
 	if core.AppendFailed(diags, req.State.Get(ctx, &prior)) {
 		return
 	}
-	if !plan.Template.Equal(prior.Template) && r.resolve(ctx, plan.Template, diags) != prior.TemplateID.ValueString() {
-		// Never a replacement: `template` may only be unknown, and Terraform would delete the tag before a build that may fail.
+	if !plan.Template.Equal(prior.Template) && r.lookUpTemplateID(ctx, plan.Template, diags) != prior.TemplateID.ValueString() {
+		// Update rather than replace. The template may merely be unknown, and a replacement would delete the tag
+		// before a build that may fail.
 		plan.ID, plan.TemplateID, plan.Reference = types.StringUnknown(), types.StringUnknown(), types.StringUnknown()
 		diags.Append(resp.Plan.Set(ctx, &plan)...)
 		r.planCreate(ctx, plan, diags)
@@ -85,7 +88,7 @@ func (r *templateTagResource) ModifyPlan(ctx context.Context, req resource.Modif
 }
 
 func (r *templateTagResource) planCreate(ctx context.Context, plan templateTagModel, diags *diag.Diagnostics) {
-	templateID := r.resolve(ctx, plan.Template, diags)
+	templateID := r.lookUpTemplateID(ctx, plan.Template, diags)
 	if templateID == "" || !core.IsKnown(plan.BuildID) {
 		return
 	}
@@ -95,8 +98,8 @@ func (r *templateTagResource) planCreate(ctx context.Context, plan templateTagMo
 	}
 }
 
-// resolve gives "" for a template that is not known yet, or that this apply may still make.
-func (r *templateTagResource) resolve(ctx context.Context, template types.String, diags *diag.Diagnostics) string {
+// lookUpTemplateID returns "" for a template that is not known yet, or that this apply may still create.
+func (r *templateTagResource) lookUpTemplateID(ctx context.Context, template types.String, diags *diag.Diagnostics) string {
 	if r.API == nil || !core.IsKnown(template) {
 		return ""
 	}
@@ -114,11 +117,11 @@ func (r *templateTagResource) checkBuild(ctx context.Context, templateID string,
 	}
 	template, err := r.API.TemplateWithBuild(ctx, templateID, buildID.ValueString())
 	if build, found := template.Build(buildID.ValueString()); err == nil && (!found || build.Status == e2b.BuildFailed) {
-		diags.Append(core.ErrorDiagnostic("Cannot tag this build", untaggable(templateID, buildID.ValueString())))
+		diags.Append(core.ErrorDiagnostic("Cannot tag this build", noReadyBuildError(templateID, buildID.ValueString())))
 	}
 }
 
-func untaggable(templateID, buildID string) error {
+func noReadyBuildError(templateID, buildID string) error {
 	return core.AtAttribute(path.Root("build_id"), fmt.Errorf("template %s has no ready build %s: it is another template's, has failed or not finished, "+
 		"or was lost with its last tag. Give the ID of a ready build", templateID, buildID))
 }

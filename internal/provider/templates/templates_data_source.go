@@ -11,8 +11,8 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-// templateFacts is what E2B reports of a template and one of its builds.
-type templateFacts struct {
+// templateSummary is what E2B reports of a template and one of its builds.
+type templateSummary struct {
 	ID            types.String `tfsdk:"id"`
 	Name          types.String `tfsdk:"name"`
 	FullName      types.String `tfsdk:"full_name"`
@@ -27,9 +27,9 @@ type templateFacts struct {
 	buildOutputs
 }
 
-func templateFactsOf(template e2b.Template, build e2b.Build, buildCount int64) templateFacts {
+func templateSummaryOf(template e2b.Template, build e2b.Build, buildCount int64) templateSummary {
 	fullName := template.FullName("")
-	return templateFacts{
+	return templateSummary{
 		ID: types.StringValue(template.ID), Name: core.StringOrNull(e2b.ParseTemplateRef(fullName).Name), FullName: core.StringOrNull(fullName),
 		Public: types.BoolValue(template.Public), CreatedAt: core.Timestamp(template.CreatedAt), UpdatedAt: core.Timestamp(template.UpdatedAt),
 		LastSpawnedAt: core.Timestamp(template.LastSpawnedAt), SpawnCount: types.Int64Value(template.SpawnCount), BuildCount: types.Int64Value(buildCount),
@@ -37,7 +37,7 @@ func templateFactsOf(template e2b.Template, build e2b.Build, buildCount int64) t
 	}
 }
 
-func templateFactAttributes() core.DataAttributes {
+func templateSummaryAttributes() core.DataAttributes {
 	return core.DataAttributes{
 		"id":              core.ComputedString("ID of the template."),
 		"name":            core.ComputedString("Its name within the team, if it has one."),
@@ -58,12 +58,13 @@ func templateFactAttributes() core.DataAttributes {
 }
 
 type templatesModel struct {
-	IDs       types.List      `tfsdk:"ids"`
-	Templates []templateFacts `tfsdk:"templates"`
+	IDs       types.List        `tfsdk:"ids"`
+	Templates []templateSummary `tfsdk:"templates"`
 }
 
 type templatesDataSource struct{ core.DataSourceBase }
 
+// NewTemplatesDataSource returns the e2b_templates data source.
 func NewTemplatesDataSource() datasource.DataSource {
 	return &templatesDataSource{core.NewDataSourceBase("e2b_templates")}
 }
@@ -73,7 +74,7 @@ func (*templatesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 		MarkdownDescription: "The team's templates, newest first.",
 		Attributes: core.DataAttributes{
 			"ids":       core.ComputedStrings("IDs of the templates."),
-			"templates": core.ComputedObjects("The templates, each with the build that its `default` tag launches.", templateFactAttributes()),
+			"templates": core.ComputedObjects("The templates, each with the build that its `default` tag launches.", templateSummaryAttributes()),
 		},
 	}
 }
@@ -82,9 +83,9 @@ func (d *templatesDataSource) Read(ctx context.Context, req datasource.ReadReque
 	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *templatesModel) error {
 		templates, err := e2b.Collect(d.API.Templates(ctx), 0)
 		ids := make([]string, len(templates))
-		m.Templates = make([]templateFacts, len(templates))
+		m.Templates = make([]templateSummary, len(templates))
 		for i, template := range templates {
-			ids[i], m.Templates[i] = template.ID, templateFactsOf(template.Template, template.DefaultBuild(), template.BuildCount)
+			ids[i], m.Templates[i] = template.ID, templateSummaryOf(template.Template, template.DefaultBuild(), template.BuildCount)
 		}
 		m.IDs = core.StringList(ids)
 		return err

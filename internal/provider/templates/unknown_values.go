@@ -12,15 +12,16 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-// recipeText, like recipeList and recipeMap, puts recipe.Unknown in the place of what is not known yet. Null gives nil.
-func recipeText(value types.String) *string {
+// recipeOptionalString converts a value for a recipe.Spec: unknown becomes recipe.Unknown, and null
+// becomes nil. recipeList and recipeMap do the same.
+func recipeOptionalString(value types.String) *string {
 	if value.IsUnknown() {
 		return new(recipe.Unknown)
 	}
 	return value.ValueStringPointer()
 }
 
-// recipeString gives "" for null.
+// recipeString is like recipeOptionalString, but null becomes "".
 func recipeString(value types.String) string {
 	if value.IsUnknown() {
 		return recipe.Unknown
@@ -57,11 +58,10 @@ func recipeMap(values types.Map) map[string]string {
 	return texts
 }
 
-// plannedEnv is a recipe's environment with only its unknown values unknown. That matters beyond
-// the plan's text: Terraform does not apply ignore_changes to a map that is unknown as a whole.
-//
-// A plan cannot take back a name that it has listed, and an unknown value may turn out null.
-// So a name that the plan may list stays, with null if need be, and any other makes the whole map unknown.
+// plannedEnv returns the planned env, with as little as possible unknown, because Terraform does not apply
+// ignore_changes to a map that is unknown as a whole. An unknown value may turn out to be null, and the
+// apply cannot drop a key that the plan listed. So such a key is kept with a null value where
+// mayListAsNull allows it. Otherwise the whole map is unknown.
 func (p *templatePlanner) plannedEnv(ctx context.Context, compiled map[string]string) types.Map {
 	if _, namesUnknown := compiled[recipe.Unknown]; namesUnknown {
 		return types.MapUnknown(types.StringType)
@@ -86,8 +86,9 @@ func (p *templatePlanner) plannedEnv(ctx context.Context, compiled map[string]st
 	return types.MapValueMust(types.StringType, env)
 }
 
-// mayListAsNull is false for a first build, which has no sandbox to protect, and for a
-// variable that is null and unlisted already: listing it would be a diff with no change behind it.
+// mayListAsNull reports whether env may hold the name with a null value. It may not on a first build,
+// where there is no sandbox to protect. Nor may it if the variable is already null and absent from env,
+// because adding it would be a diff without a change.
 func (p *templatePlanner) mayListAsNull(ctx context.Context, name string) bool {
 	if p.prior.Env.IsNull() {
 		return false
@@ -98,8 +99,8 @@ func (p *templatePlanner) mayListAsNull(ctx context.Context, name string) bool {
 	})
 }
 
-// withUnknownValues is the environment of a Dockerfile that the apply may write.
-// It keeps the names for the sake of ignore_changes, unless this is the first build.
+// withUnknownValues returns env with every value unknown, for a Dockerfile that the apply may still write.
+// It keeps the keys so that ignore_changes works, except on a first build.
 func (p *templatePlanner) withUnknownValues(env types.Map) types.Map {
 	if env.IsUnknown() || p.prior.Env.IsNull() {
 		return types.MapUnknown(types.StringType)
@@ -122,7 +123,7 @@ func (p *templatePlanner) contentWithoutFiles(ctx context.Context, cause error) 
 	if err != nil && core.IsKnown(inputs.Dockerfile) {
 		inputs.Dockerfile = types.StringUnknown()
 		if content, err = inputs.content(ctx, p.diags); err == nil {
-			// The last build's names stand in for the Dockerfile's.
+			// Assume that the Dockerfile sets the same variables as in the last build.
 			delete(content.Recipe.Env, recipe.Unknown)
 			for name := range core.StringMapOf(p.prior.Env) {
 				content.Recipe.Env[name] = recipe.Unknown
@@ -130,7 +131,7 @@ func (p *templatePlanner) contentWithoutFiles(ctx context.Context, cause error) 
 		}
 	}
 	if err == nil {
-		p.diags.Append(core.AsWarning(templateFailure("Cannot read the template's files", cause),
+		p.diags.Append(core.AsWarning(templateDiagnostic("Cannot read the template's files", cause),
 			"rebuild_triggers is not known yet, so the apply may still write the files. It reads them again, and fails if this remains."))
 	}
 	return content, err

@@ -25,7 +25,7 @@ func (*templateResource) ValidateConfig(ctx context.Context, req resource.Valida
 
 	for i, step := range stepModels(ctx, config.Steps, diags) {
 		if err := step.spec().Validate(); err != nil {
-			diags.Append(stepFailure(i, err))
+			diags.Append(stepDiagnostic(i, err))
 		}
 	}
 

@@ -13,16 +13,17 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// A template that has CreatingTag is in no state, and any create of its name may carry it on:
-// E2B cannot tell a run that was killed from one that is still at work. So several runs can
-// reach the end of a create, and E2B has no conditional write to pick one. They use lock tags:
+// A template that has CreatingTag is not in any state file, and any create of the same name may
+// resume it, because E2B cannot tell a killed run from one that is still working. Several runs can
+// therefore reach the end of a create, and E2B has no conditional write to pick a winner.
+// The runs use lock tags instead:
 //
-//  1. A run writes a lock tag of its own, and reads the tags. It loses if CreatingTag is gone,
-//     or if another run has written a lock since this one began and before this one's.
-//  2. It deletes the locks that were there when it began, whose runs it takes for dead, and checks again.
-//  3. It moves the user's tags and deletes CreatingTag. It wins if its lock is then still there.
+//  1. A run writes its own lock tag, then reads the tags. It loses if CreatingTag is gone, or if
+//     another run wrote a lock after this run began and before this run wrote its own.
+//  2. It deletes the locks that existed when it began, assuming that their runs are dead, and checks again.
+//  3. It moves the user's tags and deletes CreatingTag. It wins if its lock is still there afterwards.
 //
-// A run that was wrongly taken for dead finds that out in step 3, so two runs never both win.
+// A run that was wrongly assumed dead finds its lock missing in step 3, so two runs never both win.
 
 var lockTagPattern = regexp.MustCompile(`^tf-lock-[a-z2-7]{26}$`)
 
@@ -31,16 +32,18 @@ func isLockTag(tag string) bool { return lockTagPattern.MatchString(tag) }
 // creation is one run's attempt to own a template.
 type creation struct {
 	name, lock string
-	// found holds the tags of the unfinished template that the run carries on. It is nil if the name was free.
-	found e2b.Tags
+	// resumedTags holds the tags that the unfinished template had when this run resumed it. It is nil if the
+	// name was free.
+	resumedTags e2b.Tags
 }
 
 func newCreation(name string) *creation {
 	return &creation{name: name, lock: "tf-lock-" + strings.ToLower(rand.Text()[:26])}
 }
 
-// asOwner runs publish under the lock, and finishes the create. An update, whose creation is nil, needs neither.
-func (b Builder) asOwner(ctx context.Context, ref e2b.BuildRef, c *creation, publish func() error) error {
+// publishUnderLock takes the create lock, calls publish and finishes the create. For an update, c is nil
+// and it only calls publish.
+func (b Builder) publishUnderLock(ctx context.Context, ref e2b.BuildRef, c *creation, publish func() error) error {
 	if c == nil {
 		return publish()
 	}
@@ -59,12 +62,12 @@ func (b Builder) asOwner(ctx context.Context, ref e2b.BuildRef, c *creation, pub
 	return err
 }
 
-// takeLock is steps 1 and 2.
+// takeLock performs steps 1 and 2 of the protocol above.
 func (b Builder) takeLock(ctx context.Context, ref e2b.BuildRef, c *creation) error {
 	if err := b.API.AssignTags(ctx, ref.TemplateID, ref.BuildID, []string{c.lock}); err != nil {
 		return err
 	}
-	abandoned := slices.DeleteFunc(slices.Sorted(maps.Keys(c.found)), func(tag string) bool { return !isLockTag(tag) })
+	abandoned := slices.DeleteFunc(slices.Sorted(maps.Keys(c.resumedTags)), func(tag string) bool { return !isLockTag(tag) })
 	if err := b.checkLock(ctx, ref.TemplateID, c, abandoned); err != nil || len(abandoned) == 0 {
 		return err
 	}
@@ -86,7 +89,8 @@ func (b Builder) checkLock(ctx context.Context, templateID string, c *creation, 
 	return nil
 }
 
-// finishCreation is the end of step 3. While the mark remains the create fails, since the next create would take the template over.
+// finishCreation performs the end of step 3. The create fails if CreatingTag remains, because the next
+// create of that name would take the template over.
 func (b Builder) finishCreation(ctx context.Context, templateID string, c *creation) error {
 	deleteErr := b.API.DeleteTags(ctx, templateID, []string{CreatingTag})
 	tags, err := b.API.Tags(ctx, templateID)
@@ -98,12 +102,13 @@ func (b Builder) finishCreation(ctx context.Context, templateID string, c *creat
 	case tags[CreatingTag] != "" && deleteErr != nil:
 		return fmt.Errorf("removing the tag %s: %w", CreatingTag, deleteErr)
 	}
-	// Also after a failed read: no apply would carry on a template that has lost the mark, so it is safer in state.
+	// Succeed even if the read failed. No apply would resume a template that has lost CreatingTag, so it is
+	// safer in state.
 	return nil
 }
 
-// checkNameWasFree undoes a first build request that reached a template which someone
-// had finished in the meantime. The request would have marked that template as unfinished.
+// checkNameWasFree detects a first build request that reached a template which someone else had just
+// finished. It then deletes the request's tags, which would mark that template as unfinished.
 func (b Builder) checkNameWasFree(ctx context.Context, ref e2b.BuildRef, request e2b.BuildRequest) error {
 	ctx, cancel := e2b.WithGracePeriod(ctx)
 	defer cancel()
@@ -114,25 +119,25 @@ func (b Builder) checkNameWasFree(ctx context.Context, ref e2b.BuildRef, request
 	return errors.Join(nameTaken(request.Name, ref.TemplateID), b.API.DeleteTags(ctx, ref.TemplateID, request.Tags))
 }
 
-// abandon deletes the template of a failed create, unless another run may still make something of it.
-func (b Builder) abandon(ctx context.Context, ref e2b.BuildRef, c *creation) error {
+// deleteFailedCreate deletes the template of a failed create, unless another run may still be using it.
+func (b Builder) deleteFailedCreate(ctx context.Context, ref e2b.BuildRef, c *creation) error {
 	ctx, cancel := e2b.WithGracePeriod(ctx)
 	defer cancel()
 	template, tags, err := b.read(ctx, ref.TemplateID)
-	mayBeAnothers := func(build e2b.Build) bool {
-		return build.Status != e2b.BuildFailed && (build.ID != ref.BuildID || c.found != nil)
+	mayBelongToOtherRun := func(build e2b.Build) bool {
+		return build.Status != e2b.BuildFailed && (build.ID != ref.BuildID || c.resumedTags != nil)
 	}
 	switch {
 	case err != nil:
 	case tags[CreatingTag] == "":
 		return nil
-	case hasTag(tags, isUserTag) || hasTag(tags, isLockTag) || slices.ContainsFunc(template.Builds, mayBeAnothers):
-		return unfinished(ref.TemplateID)
+	case hasTag(tags, isUserTag) || hasTag(tags, isLockTag) || slices.ContainsFunc(template.Builds, mayBelongToOtherRun):
+		return unfinishedError(ref.TemplateID)
 	default:
 		err = b.API.DeleteTemplate(ctx, ref.TemplateID)
 	}
 	if e2b.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("\nDeleting the new template failed too: %s%w", err.Error(), unfinished(ref.TemplateID))
+		return fmt.Errorf("\nDeleting the new template failed too: %s%w", err.Error(), unfinishedError(ref.TemplateID))
 	}
 	return nil
 }
