@@ -3,11 +3,9 @@ package builder
 import (
 	"errors"
 	"net/http"
-	"net/http/httptest"
 	"testing"
 	"time"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
 )
 
@@ -28,17 +26,10 @@ func TestAnOutageDoesNotEndTheWaitButRefusalsDo(t *testing.T) {
 	for status, survives := range map[int]bool{http.StatusServiceUnavailable: true, http.StatusForbidden: false} {
 		t.Run(http.StatusText(status), func(t *testing.T) {
 			t.Parallel()
-			sim := simulator.New(simulator.Config{})
-			defer sim.Close()
-			server := httptest.NewServer(sim)
-			defer server.Close()
+			b, sim := newTestBuilder(t)
 			sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, Times: maxRefusedPolls + 1, Reply: simulator.ErrorReply(status, "no")})
-			api, err := e2b.New(e2b.Config{Endpoints: e2b.Endpoints{APIURL: server.URL}, APIKey: simulator.APIKey})
-			if err != nil {
-				t.Fatal(err)
-			}
 
-			_, err = Builder{API: api}.Create(t.Context(), Job{Name: "app", Content: plainContent(t)}, Release{})
+			_, err := b.Create(t.Context(), Job{Name: "app", Content: plainContent(t)}, Release{})
 			stopped, _ := errors.AsType[*BuildError](err)
 			if survives && err != nil || !survives && (stopped == nil || stopped.Stopped == nil) {
 				t.Errorf("error: %v", err)

@@ -15,7 +15,7 @@ func plainContent(t *testing.T) Content {
 	return Content{Recipe: compiled, CPUCount: 2, MemoryMB: 1024}
 }
 
-// These hashes stand in users' state and tags. If one changes, mend the code, never this test.
+// These hashes are stored in users' state and tags. If one changes, fix the code, never this test.
 func TestContentHashesAreFrozen(t *testing.T) {
 	plain := plainContent(t)
 	full := plain
