@@ -44,11 +44,7 @@ func TestBadProviderSettings(t *testing.T) {
 	with := func(arguments string) string { return fixture.ProviderBlock(arguments) + fixture.Sandbox("") }
 	fixture.CheckRefusals(t, map[string]fixture.BadInput{
 		"URL without a scheme": fixture.Bad(with(`api_url = "localhost:3000"`), "Invalid api_url", "https://"),
-		"URL with a password":  fixture.Bad(with(`api_url = "http://a:b@127.0.0.1:1"`), "user name or password"),
-		"domain with a path":   fixture.Bad(with(`domain = "127.0.0.1/api"`), "bare domain"),
 		"path for a CA":        fixture.Bad(with(`ca_cert_pem = "ca.pem"`), "no PEM certificate", "file("),
-		"line break in a key":  fixture.Bad(with(`api_key = "e2b_a\nb"`), "line break"),
-		"bad header name":      fixture.Bad(with(`headers = { "a b" = "c" }`), "not a header name"),
 		"negative retries":     fixture.Bad(with(`max_retries = -1`), "max_retries"),
 	})
 }

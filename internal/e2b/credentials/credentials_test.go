@@ -80,6 +80,7 @@ func TestProblemsNameTheirSourceAndShowNoSecret(t *testing.T) {
 		"a bad header name": {
 			given: Settings{APIURL: local, Headers: map[string]string{"a b": "hunter2"}}, setting: "headers", detail: `"a b" is not a header name`,
 		},
+		"a domain with a path":          {given: Settings{Domain: "127.0.0.1/api"}, setting: "domain", detail: "bare domain"},
 		"no key":                        {given: Settings{APIURL: local}, setting: "api_key", detail: "E2B's own cloud only"},
 		"an admin token without a team": {given: Settings{APIURL: local, AdminToken: "hunter2"}, setting: "api_key", detail: "set team_id too"},
 		"a key in the environment beside an admin token": {

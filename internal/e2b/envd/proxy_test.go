@@ -72,6 +72,7 @@ func simulateStalls(t *testing.T, fault simulator.Fault) simulated {
 }
 
 func TestAWriteThatTheAgentStopsReadingIsRepeated(t *testing.T) {
+	tftest.SkipIfShort(t)
 	s := simulateStalls(t, simulator.Fault{StopReading: true})
 	content := strings.Repeat("a", 16<<20) // more than the sockets' buffers hold
 	endsWith(t, s.agent().WriteFile(t.Context(), "/tmp/a", content), "")
@@ -79,6 +80,7 @@ func TestAWriteThatTheAgentStopsReadingIsRepeated(t *testing.T) {
 }
 
 func TestACommandWhoseStreamGoesSilentIsReportedAndNotRepeated(t *testing.T) {
+	tftest.SkipIfShort(t)
 	s := simulateStalls(t, simulator.Fault{Route: simulator.RouteEnvdStart, StallReply: true})
 	s.Script(simulator.Script{Stdout: "working\n"})
 	err := s.agent().Run(t.Context(), envd.Command{Script: "job"})
@@ -88,12 +90,14 @@ func TestACommandWhoseStreamGoesSilentIsReportedAndNotRepeated(t *testing.T) {
 }
 
 func TestARemovalWhoseStreamGoesSilentIsRepeated(t *testing.T) {
+	tftest.SkipIfShort(t)
 	s := simulateStalls(t, simulator.Fault{Route: simulator.RouteEnvdStart, StallReply: true})
 	endsWith(t, s.agent().RemoveFiles(t.Context(), []string{"/tmp/a"}), "")
 	tftest.Equal(t, "commands", len(s.sandbox().Commands), 2)
 }
 
 func TestAQuietCommandOutlastsTheStallLimitThroughPings(t *testing.T) {
+	tftest.SkipIfShort(t)
 	s := simulateStalls(t, simulator.Fault{})
 	s.Script(simulator.Script{Duration: 4 * time.Second})
 	endsWith(t, s.agent().Run(t.Context(), envd.Command{Script: "job"}), "")

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
 // localCommand is a script in the local bash, treated as the agent treats one.
@@ -57,6 +59,7 @@ func check(t *testing.T, err error) {
 }
 
 func TestTheRelayChangesNeitherOutputNorStatus(t *testing.T) {
+	tftest.SkipIfShort(t)
 	for name, script := range map[string]string{
 		"nothing":             "",
 		"both streams":        "echo a; echo b >&2; echo c; printf d",
@@ -105,6 +108,7 @@ func TestErrorsNameTheScriptsOwnLine(t *testing.T) {
 }
 
 func TestWithoutTheRelayABackgroundJobHoldsThePipe(t *testing.T) {
+	tftest.SkipIfShort(t)
 	t.Parallel()
 	command := startLocally(t, "sleep 300 &")
 	check(t, command.output.SetReadDeadline(time.Now().Add(time.Second)))
@@ -114,6 +118,7 @@ func TestWithoutTheRelayABackgroundJobHoldsThePipe(t *testing.T) {
 }
 
 func TestACommandEndsWithItsShellAndItsBackgroundJobLivesOn(t *testing.T) {
+	tftest.SkipIfShort(t)
 	const job = "{ until [ -e go ]; do %s; done; seq 100000 && seq 100000 >&2 && touch survived; } &\n"
 	for name, c := range map[string]struct{ waiting, ending, status string }{
 		"a quiet job":  {"sleep 0.05", "exit 7", "exit status 7"},
@@ -139,6 +144,7 @@ func TestACommandEndsWithItsShellAndItsBackgroundJobLivesOn(t *testing.T) {
 }
 
 func TestOutputComesWhileTheShellRunsAndATimeoutKillsThatShell(t *testing.T) {
+	tftest.SkipIfShort(t)
 	t.Parallel()
 	command := startLocally(t, withOutputRelay("sleep 300 & echo -n a; wait; echo b"))
 	_, err := io.ReadFull(command.output, make([]byte, 1))
