@@ -29,13 +29,14 @@ type apiKeyModel struct {
 	CreatedAt types.String `tfsdk:"created_at"`
 }
 
-func (m *apiKeyModel) observe(key e2b.APIKey, teamID string) {
+func (m *apiKeyModel) setComputed(key e2b.APIKey, teamID string) {
 	m.ID, m.TeamID = types.StringValue(key.ID), types.StringValue(teamID)
 	m.MaskedKey, m.CreatedAt = types.StringValue(key.Masked()), core.Timestamp(key.CreatedAt)
 }
 
 type apiKeyResource struct{ core.ResourceBase }
 
+// NewAPIKeyResource returns the e2b_api_key resource.
 func NewAPIKeyResource() resource.Resource {
 	return &apiKeyResource{core.NewResourceBase("e2b_api_key")}
 }
@@ -46,19 +47,19 @@ func (*apiKeyResource) TeamRules() core.TeamRules {
 
 func (*apiKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "An API key of the provider's team, for operators of a self-hosted E2B: it needs `admin_token` and `team_id`. " +
-			"E2B shows a key only once, so **the key is stored in state**. Replace the resource to rotate it.",
+		MarkdownDescription: "An API key for the provider's team. This resource is for operators of a self-hosted E2B, and needs `admin_token` and `team_id`. " +
+			"E2B shows a key only once, so **the key is stored in state**. To rotate the key, replace the resource. Changing `name` renames the key in place.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{
 				Required: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Label of the key. Keys may share one, as they do during `create_before_destroy`." + core.ChangeInPlace,
+				MarkdownDescription: "Name of the key. It need not be unique, so `create_before_destroy` works.",
 			},
 
 			"id":         core.StableString("ID of the key."),
-			"key":        core.StableSecret("The key, which can do all that the team can. It is stored in state. Null after an import."),
+			"key":        core.StableSecret("The key itself, which gives full access to the team. It is stored in state, and is null after an import."),
 			"masked_key": core.StableString("The key's first and last characters, such as `e2b_0c...13e3`."),
 			"team_id":    core.StableString("ID of the team that the key belongs to."),
-			"created_at": core.StableString("When the key was made, in RFC 3339."),
+			"created_at": core.StableString("When the key was created, in RFC 3339."),
 		},
 	}
 }
@@ -70,6 +71,7 @@ func (r *apiKeyResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	core.PlanUpdateForSpares(ctx, req, resp)
 }
 
+// Create saves the key whenever E2B has returned one, even after an error, since E2B never shows it again.
 func (r *apiKeyResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *apiKeyModel) error {
 		key, err := r.API.CreateAPIKey(ctx, plan.Name.ValueString())
@@ -83,7 +85,7 @@ func (r *apiKeyResource) Create(ctx context.Context, req resource.CreateRequest,
 				"The key works and is in state. If it lacks its name, the next apply sets it."))
 		}
 		plan.Key = types.StringValue(key.Key)
-		plan.observe(key.APIKey, r.API.TeamID())
+		plan.setComputed(key.APIKey, r.API.TeamID())
 		return nil
 	})
 }
@@ -100,7 +102,7 @@ func (r *apiKeyResource) Read(ctx context.Context, req resource.ReadRequest, res
 		key, err := r.find(ctx, state.ID.ValueString())
 		r.FindSpares(ctx, err, resp)
 		state.Name = types.StringValue(key.Name)
-		state.observe(key, r.API.TeamID())
+		state.setComputed(key, r.API.TeamID())
 		return err
 	})
 }

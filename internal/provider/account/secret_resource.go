@@ -45,45 +45,47 @@ type secretModel struct {
 	UpdatedAt      types.String `tfsdk:"updated_at"`
 }
 
-func (m *secretModel) observe(secret e2b.Secret) {
+func (m *secretModel) setComputed(secret e2b.Secret) {
 	m.ID, m.Name, m.Placeholder = types.StringValue(secret.ID), types.StringValue(secret.Name), types.StringValue(e2b.SecretPlaceholder(secret.Name))
 	m.CurrentVersion, m.CreatedAt, m.UpdatedAt = types.Int64Value(secret.Version), core.Timestamp(secret.CreatedAt), core.Timestamp(secret.UpdatedAt)
 }
 
 type secretResource struct{ core.ResourceBase }
 
+// NewSecretResource returns the e2b_secret resource.
 func NewSecretResource() resource.Resource {
 	return &secretResource{core.NewResourceBase("e2b_secret")}
 }
 
 func (*secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "A secret that E2B puts into the headers of a sandbox's outbound requests, so that the code inside never holds it. " +
-			"Neither state nor a plan stores the value. A version that someone else writes is drift, and the next apply writes this value again.",
+		MarkdownDescription: "A secret that E2B puts into the headers of a sandbox's outbound requests, so that code in the sandbox never sees it. " +
+			"The value is stored in neither state nor plans. If something else writes a new value, the next apply writes the configured one again." +
+			" Changing an argument updates the secret in place, unless its description says otherwise.",
 		Attributes: map[string]schema.Attribute{
-			"name": core.ImmutableString(secretName, "Name within the team: lower-case letters, digits, `-` and `_`."),
+			"name": core.ImmutableString(secretName, "Name of the secret, unique within the team. It can have lower-case letters, digits, `-` and `_`."),
 			"value_wo": schema.StringAttribute{
 				Required: true, WriteOnly: true, Sensitive: true,
 				Validators: append(core.NonBlank.ForString(), stringvalidator.LengthAtMost(64<<10)),
-				MarkdownDescription: "The value, of up to 64 KiB. Pass an ephemeral value, since a saved plan holds the configuration and ordinary variables. " +
-					"A change does nothing until `value_wo_version` or `metadata` changes.",
+				MarkdownDescription: "The value, of up to 64 KiB. Pass an ephemeral value, since a saved plan contains the configuration and all ordinary variables. " +
+					"Changing it has no effect until `value_wo_version` or `metadata` changes.",
 			},
 			"value_wo_version": schema.Int64Attribute{
 				Required: true,
-				MarkdownDescription: "Any number. A change writes `value_wo` in place, as does the first apply after an import. " +
-					"Put it and `metadata` in `ignore_changes` to let something else rotate the secret.",
+				MarkdownDescription: "A number of your choice. Change it to send `value_wo` to E2B. The first apply after an import also sends the value. " +
+					"To let something else rotate the secret, add this argument and `metadata` to `ignore_changes`.",
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.MetadataKey.ForMapKeys(),
-				MarkdownDescription: "Up to 32 labels, which are not secret. Default: none. A change applies in place, and E2B needs `value_wo` written with it.",
+				MarkdownDescription: "Up to 32 labels, which are not secret. Changing them also sends `value_wo`, since E2B accepts new labels only together with a value.",
 			},
 
 			"id": core.StableString("ID of the secret."),
 			"placeholder": schema.StringAttribute{
-				Computed: true, MarkdownDescription: "What stands for the value in a sandbox's `request_headers`. A plan knows it.",
+				Computed: true, MarkdownDescription: "Text to use in a sandbox's `request_headers`, which E2B replaces with the value. It is known at plan time.",
 			},
-			"current_version": schema.Int64Attribute{Computed: true, MarkdownDescription: "E2B's number for the newest value, which every write raises."},
-			"created_at":      core.StableString("When the secret was made, in RFC 3339."),
+			"current_version": schema.Int64Attribute{Computed: true, MarkdownDescription: "E2B's version number for the newest value. It increases with every write."},
+			"created_at":      core.StableString("When the secret was created, in RFC 3339."),
 			"updated_at":      schema.StringAttribute{Computed: true, MarkdownDescription: "When the newest value was written, in RFC 3339."},
 		},
 	}
@@ -103,11 +105,14 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if req.Plan.Raw.IsNull() || core.AppendFailed(&resp.Diagnostics, req.Plan.Get(ctx, &plan)) || plan.Name.IsUnknown() {
 		return
 	}
-	// The argument is required, so only ignore_changes leaves it as null as Read made it.
-	if prior := (secretModel{}); plan.ValueVersion.IsNull() && !req.State.Raw.IsNull() &&
-		!core.AppendFailed(&resp.Diagnostics, req.State.Get(ctx, &prior)) && !core.SameEntries(ctx, plan.Metadata, prior.Metadata) {
-		// Only a warning, since a destroy starts with this plan too.
-		resp.Diagnostics.Append(core.AsWarning(core.ErrorDiagnostic("The secret was rotated elsewhere", errUndoesRotation), "An update of this secret fails."))
+	// value_wo_version is required, so it is null only if Read cleared it and ignore_changes kept it that way.
+	if plan.ValueVersion.IsNull() && !req.State.Raw.IsNull() {
+		var prior secretModel
+		resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
+		if !core.SameEntries(ctx, plan.Metadata, prior.Metadata) {
+			// An error here would also block a destroy, which starts with this plan.
+			resp.Diagnostics.Append(core.AsWarning(core.ErrorDiagnostic("The secret was rotated elsewhere", errUndoesRotation), "An update of this secret fails."))
+		}
 	}
 	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("placeholder"), e2b.SecretPlaceholder(plan.Name.ValueString()))...)
 }
@@ -119,12 +124,13 @@ func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest,
 			return err
 		}
 		secret, err := r.API.CreateSecret(ctx, plan.Name.ValueString(), value, core.StringMapOf(plan.Metadata))
-		plan.observe(secret)
+		plan.setComputed(secret)
 		return err
 	})
 }
 
-// Read forgets value_wo_version when the value is no longer ours, so that the plan writes it again.
+// Read clears value_wo_version if something else has written the secret, so that the plan writes the value
+// again.
 func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	core.Read(ctx, &r.ResourceBase, req, resp, func(state *secretModel) error {
 		secret, err := r.API.Secret(ctx, state.ID.ValueString())
@@ -140,7 +146,7 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 		if seen := core.StringMapOrNull(secret.UserMetadata()); !core.SameEntries(ctx, state.Metadata, seen) {
 			state.Metadata = seen
 		}
-		state.observe(secret)
+		state.setComputed(secret)
 		return nil
 	})
 }
@@ -161,12 +167,13 @@ func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest,
 			return err
 		}
 		secret, err := r.API.WriteSecret(ctx, plan.ID.ValueString(), value, core.StringMapOf(plan.Metadata))
-		plan.observe(secret)
+		plan.setComputed(secret)
 		return err
 	})
 }
 
-// checkValueIsOurs reads the secret again, since a saved plan may be older than a rotation.
+// checkValueIsOurs fails if something else wrote the newest value. It reads the secret again, since a saved plan
+// may be older than a rotation.
 func (r *secretResource) checkValueIsOurs(ctx context.Context, state secretModel) error {
 	if state.ValueVersion.IsNull() {
 		return errUndoesRotation

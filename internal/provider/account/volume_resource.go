@@ -37,6 +37,7 @@ type volumeModel struct {
 
 type volumeResource struct{ core.ResourceBase }
 
+// NewVolumeResource returns the e2b_volume resource.
 func NewVolumeResource() resource.Resource {
 	return &volumeResource{core.NewResourceBase("e2b_volume")}
 }
@@ -44,15 +45,17 @@ func NewVolumeResource() resource.Resource {
 func (*volumeResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Storage that outlives sandboxes, which mount it through `volume_mounts`. " +
-			"Destroying or replacing it deletes its data. Its content token is never stored.",
+			"Destroying or replacing a volume deletes its data. The token that gives access to its content is never stored." +
+			" Changing an argument updates the volume in place, unless its description says otherwise.",
 		Attributes: map[string]schema.Attribute{
-			"name":          core.ImmutableString(volumeName, "Name within the team: letters, digits, `-` and `_`. Case counts."),
+			"name":          core.ImmutableString(volumeName, "Name of the volume, unique within the team. It is case-sensitive, and can have letters, digits, `-` and `_`."),
 			"force_destroy": core.ForceDestroyFlag("Whether to delete the volume even while running or paused sandboxes mount it."),
 			"id":            core.StableString("ID of the volume."),
 		},
 	}
 }
 
+// ModifyPlan warns if the name of a new volume is taken.
 func (r *volumeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckVolumeName)
 }
@@ -68,17 +71,19 @@ func (r *volumeResource) Create(ctx context.Context, req resource.CreateRequest,
 func (r *volumeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	core.Read(ctx, &r.ResourceBase, req, resp, func(state *volumeModel) error {
 		volume, err := r.API.Volume(ctx, state.ID.ValueString())
-		state.Name, state.ForceDestroy = types.StringValue(volume.Name), types.BoolValue(state.ForceDestroy.ValueBool())
+		state.Name = types.StringValue(volume.Name)
+		// E2B does not store force_destroy, so after an import it is null and needs its default.
+		state.ForceDestroy = types.BoolValue(state.ForceDestroy.ValueBool())
 		return err
 	})
 }
 
-// Update has only force_destroy to record.
+// Update makes no request: the only argument that changes in place is force_destroy, which lives in state alone.
 func (r *volumeResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	core.Update(ctx, &r.ResourceBase, req, resp, func(*volumeModel, volumeModel) error { return nil })
 }
 
-// Delete looks for mounts itself, since E2B deletes a mounted volume without a word.
+// Delete checks for mounts first, since E2B would delete a volume that is in use.
 func (r *volumeResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	core.Delete(ctx, &r.ResourceBase, req, resp, func(state volumeModel) error {
 		if !state.ForceDestroy.ValueBool() {
@@ -95,6 +100,7 @@ func (r *volumeResource) Delete(ctx context.Context, req resource.DeleteRequest,
 	})
 }
 
+// ImportState accepts a volume's ID or its name.
 func (r *volumeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	r.ImportResolved(ctx, req, resp, func(idOrName string) (string, error) {
 		volume, err := r.API.FindVolume(ctx, idOrName)

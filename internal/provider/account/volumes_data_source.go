@@ -13,19 +13,20 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-type volumeFacts struct {
+type listedVolumeModel struct {
 	ID   string `tfsdk:"id"`
 	Name string `tfsdk:"name"`
 }
 
 type volumesModel struct {
-	IDs     types.List    `tfsdk:"ids"`
-	Names   types.List    `tfsdk:"names"`
-	Volumes []volumeFacts `tfsdk:"volumes"`
+	IDs     types.List          `tfsdk:"ids"`
+	Names   types.List          `tfsdk:"names"`
+	Volumes []listedVolumeModel `tfsdk:"volumes"`
 }
 
 type volumesDataSource struct{ core.DataSourceBase }
 
+// NewVolumesDataSource returns the e2b_volumes data source.
 func NewVolumesDataSource() datasource.DataSource {
 	return &volumesDataSource{core.NewDataSourceBase("e2b_volumes")}
 }
@@ -35,10 +36,10 @@ func (*volumesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 		MarkdownDescription: "The team's volumes, in order of name.",
 		Attributes: core.DataAttributes{
 			"ids":   core.ComputedStrings("IDs of the volumes."),
-			"names": core.ComputedStrings("Their names."),
+			"names": core.ComputedStrings("Names of the volumes."),
 			"volumes": core.ComputedObjects("The volumes.", core.DataAttributes{
 				"id":   core.ComputedString("ID of the volume."),
-				"name": core.ComputedString("Its name, which a sandbox's `volume_mounts` takes."),
+				"name": core.ComputedString("Name of the volume, for use in a sandbox's `volume_mounts`."),
 			}),
 		},
 	}
@@ -49,9 +50,9 @@ func (d *volumesDataSource) Read(ctx context.Context, req datasource.ReadRequest
 		volumes, err := d.API.Volumes(ctx)
 		slices.SortFunc(volumes, func(a, b e2b.Volume) int { return strings.Compare(a.Name, b.Name) })
 		ids, names := make([]string, len(volumes)), make([]string, len(volumes))
-		m.Volumes = make([]volumeFacts, len(volumes))
+		m.Volumes = make([]listedVolumeModel, len(volumes))
 		for i, volume := range volumes {
-			ids[i], names[i], m.Volumes[i] = volume.ID, volume.Name, volumeFacts(volume)
+			ids[i], names[i], m.Volumes[i] = volume.ID, volume.Name, listedVolumeModel(volume)
 		}
 		m.IDs, m.Names = core.StringList(ids), core.StringList(names)
 		return err

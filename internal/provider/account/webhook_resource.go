@@ -54,42 +54,44 @@ func (m webhookModel) settings() e2b.WebhookSettings {
 
 type webhookResource struct{ core.ResourceBase }
 
+// NewWebhookResource returns the e2b_webhook resource.
 func NewWebhookResource() resource.Resource {
 	return &webhookResource{core.NewResourceBase("e2b_webhook")}
 }
 
 func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "A URL that E2B calls on the lifecycle events of the team's sandboxes. The self-hosted server of August 2026 has no webhooks.",
+		MarkdownDescription: "A URL that E2B calls when one of the team's sandboxes has a lifecycle event. The self-hosted server of August 2026 has no webhooks." +
+			" Changing an argument updates the webhook in place, unless its description says otherwise.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{
 				Required: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Name of the webhook. A create refuses one that the team already has." + core.ChangeInPlace,
+				MarkdownDescription: "Name of the webhook. Creating the webhook fails if the team already has one with this name.",
 			},
 			"url": schema.StringAttribute{
 				Required: true, Validators: webhookURL.ForSecretString(),
-				MarkdownDescription: "HTTP or HTTPS URL that receives the events. It is stored in state." + core.ChangeInPlace,
+				MarkdownDescription: "HTTP or HTTPS URL that receives the events. It is stored in state.",
 			},
 			"events": schema.SetAttribute{
 				Required: true, ElementType: types.StringType, Validators: append(webhookEvent.ForSetElements(), setvalidator.SizeAtLeast(1)),
-				MarkdownDescription: "One or more of `" + strings.Join(e2b.WebhookEvents, "`, `") + "`." + core.ChangeInPlace,
+				MarkdownDescription: "Events to deliver: one or more of `" + strings.Join(e2b.WebhookEvents, "`, `") + "`.",
 			},
 			"enabled": schema.BoolAttribute{
 				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
-				MarkdownDescription: "Whether events are delivered. Default: `true`." + core.ChangeInPlace,
+				MarkdownDescription: "Whether events are delivered. Default: `true`.",
 			},
 			"signature_secret_wo": schema.StringAttribute{
 				Required: true, WriteOnly: true, Sensitive: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Secret behind each delivery's `e2b-signature` header; use 32 or more random characters. It is never stored, and E2B never " +
-					"returns it, so a change made elsewhere is not seen. A change does nothing until `signature_secret_wo_version` changes.",
+				MarkdownDescription: "Secret from which E2B computes each delivery's `e2b-signature` header. Use 32 or more random characters. It is never stored, and E2B never " +
+					"returns it, so a change made elsewhere is not detected. Changing it has no effect until `signature_secret_wo_version` changes.",
 			},
 			"signature_secret_wo_version": schema.Int64Attribute{
 				Required:            true,
-				MarkdownDescription: "Any number. A change writes `signature_secret_wo` in place, as does the first apply after an import.",
+				MarkdownDescription: "A number of your choice. Change it to send `signature_secret_wo` to E2B. The first apply after an import also sends the secret.",
 			},
 
 			"id":         core.StableString("ID of the webhook."),
-			"created_at": core.StableString("When the webhook was made, in RFC 3339."),
+			"created_at": core.StableString("When the webhook was created, in RFC 3339."),
 		},
 	}
 }
@@ -130,7 +132,7 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	core.Update(ctx, &r.ResourceBase, req, resp, func(plan *webhookModel, prior webhookModel) (err error) {
 		r.RemoveSpares(ctx, resp)
 		if !plan.Name.Equal(prior.Name) {
-			// The old name becomes free, so a webhook that has it later may be someone else's.
+			// Stop looking for spares: the old name becomes free, so a webhook that has it later may be someone else's.
 			resp.Diagnostics.Append(core.PendingSpares.Set(ctx, resp.Private, nil)...)
 		}
 		plan.CreatedAt = prior.CreatedAt

@@ -12,7 +12,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// Connection is what a configured provider shares among its types for one run.
+// Connection is what a configured provider shares with its resources and data sources during one run.
 type Connection struct {
 	// API is nil during validation, and during a plan whose provider block has unknown values.
 	API  *e2b.Client
@@ -21,11 +21,12 @@ type Connection struct {
 	CreatedTemplates *sync.Map
 }
 
+// NewConnection returns the value for the provider's Configure to hand to every type.
 func NewConnection(api *e2b.Client) Connection {
 	return Connection{API: api, team: &teamGuard{api: api}, CreatedTemplates: new(sync.Map)}
 }
 
-// Base is what every type has: its name, and the connection.
+// Base holds what every resource, data source and action has: its Terraform type name and the connection.
 type Base struct {
 	TypeName string
 	Connection
@@ -33,7 +34,8 @@ type Base struct {
 
 func (b *Base) connect(providerData any) { b.Connection, _ = providerData.(Connection) }
 
-// InExpectedTeam is connected for what has no state, and so no guardedResource to check its team.
+// InExpectedTeam reports whether the provider is connected with credentials of the right team, and adds an error
+// if not. It is for types that have no state. Resources get this check from [WithTeamGuard].
 func (b *Base) InExpectedTeam(ctx context.Context, diags *diag.Diagnostics) bool {
 	if b.Connected(diags) {
 		reportTeamError(b.team.checkRun(ctx), diags)
@@ -41,32 +43,37 @@ func (b *Base) InExpectedTeam(ctx context.Context, diags *diag.Diagnostics) bool
 	return !diags.HasError()
 }
 
-// Connected is for what cannot wait until the provider block is known.
+// Connected reports whether API can be used, and adds an error if not. It is for operations that cannot wait
+// until the provider block is known.
 func (b *Base) Connected(diags *diag.Diagnostics) bool {
 	if b.API == nil {
 		diags.AddError("The E2B provider's settings are not known yet",
-			"The provider block depends on values that only an apply gives, so "+b.TypeName+" cannot reach E2B during this plan. "+
-				"Add depends_on for what makes those values, or apply that first with -target.")
+			"The provider block depends on values that are known only after an apply, so "+b.TypeName+" cannot reach E2B during this plan. "+
+				"Add depends_on for the resources that produce those values, or apply them first with -target.")
 	}
 	return b.API != nil
 }
 
-// DataSourceBase leaves a data source only Schema and Read to write.
+// DataSourceBase is embedded by every data source, which then needs only Schema and Read.
 type DataSourceBase struct{ Base }
 
+// NewDataSourceBase returns the base of the data source with the given name, such as "e2b_volumes".
 func NewDataSourceBase(typeName string) DataSourceBase {
 	return DataSourceBase{Base{TypeName: typeName}}
 }
 
+// Metadata reports the type name.
 func (d *DataSourceBase) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = d.TypeName
 }
 
+// Configure receives the provider's connection.
 func (d *DataSourceBase) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
 	d.connect(req.ProviderData)
 }
 
-// ReadData is a data source's Read: fill completes the model that the configuration gave.
+// ReadData implements a data source's Read. It decodes the configuration into a model, calls fill to set the
+// computed attributes, and saves the result.
 func ReadData[M any](ctx context.Context, d *DataSourceBase, req datasource.ReadRequest, resp *datasource.ReadResponse, fill func(*M) error) {
 	var model M
 	if !d.InExpectedTeam(ctx, &resp.Diagnostics) || AppendFailed(&resp.Diagnostics, req.Config.Get(ctx, &model)) {
@@ -79,28 +86,34 @@ func ReadData[M any](ctx context.Context, d *DataSourceBase, req datasource.Read
 	resp.Diagnostics.Append(resp.State.Set(ctx, &model)...)
 }
 
-// ActionBase leaves an action only Schema and Invoke to write.
+// ActionBase is embedded by every action, which then needs only Schema and Invoke.
 type ActionBase struct{ Base }
 
+// NewActionBase returns the base of the action with the given name.
 func NewActionBase(typeName string) ActionBase { return ActionBase{Base{TypeName: typeName}} }
 
+// Metadata reports the type name.
 func (a *ActionBase) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
 	resp.TypeName = a.TypeName
 }
 
+// Configure receives the provider's connection.
 func (a *ActionBase) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
 	a.connect(req.ProviderData)
 }
 
-// EphemeralBase gives an ephemeral resource its name and its client.
+// EphemeralBase is embedded by every ephemeral resource, and supplies its Metadata and Configure.
 type EphemeralBase struct{ Base }
 
+// NewEphemeralBase returns the base of the ephemeral resource with the given name.
 func NewEphemeralBase(typeName string) EphemeralBase { return EphemeralBase{Base{TypeName: typeName}} }
 
+// Metadata reports the type name.
 func (e *EphemeralBase) Metadata(_ context.Context, _ ephemeral.MetadataRequest, resp *ephemeral.MetadataResponse) {
 	resp.TypeName = e.TypeName
 }
 
+// Configure receives the provider's connection.
 func (e *EphemeralBase) Configure(_ context.Context, req ephemeral.ConfigureRequest, _ *ephemeral.ConfigureResponse) {
 	e.connect(req.ProviderData)
 }

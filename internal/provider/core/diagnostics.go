@@ -19,7 +19,7 @@ func AppendFailed(diags *diag.Diagnostics, more diag.Diagnostics) bool {
 	return diags.HasError()
 }
 
-// attributeError is an error that one attribute is to blame for.
+// attributeError is an error that is caused by one attribute.
 type attributeError struct {
 	at path.Path
 	error
@@ -27,7 +27,7 @@ type attributeError struct {
 
 func (e attributeError) Unwrap() error { return e.error }
 
-// AtAttribute makes failure point at the attribute. It passes nil through.
+// AtAttribute marks err so that [ErrorDiagnostic] shows it at the attribute. It returns nil if err is nil.
 func AtAttribute(at path.Path, err error) error {
 	if err == nil {
 		return nil
@@ -35,7 +35,8 @@ func AtAttribute(at path.Path, err error) error {
 	return attributeError{at, err}
 }
 
-// ErrorDiagnostic is the one way from an error to a diagnostic: what happened, then what to do.
+// ErrorDiagnostic turns an error into a diagnostic that says what happened and, for the client's errors, what to
+// do about it. Use it for every error that can come from the client.
 func ErrorDiagnostic(summary string, err error) diag.Diagnostic {
 	detail := err.Error()
 	if advice := adviceFor(err); advice != "" {
@@ -47,6 +48,7 @@ func ErrorDiagnostic(summary string, err error) diag.Diagnostic {
 	return diag.NewErrorDiagnostic(summary, detail)
 }
 
+// adviceFor returns what the user can do about err, or "". An error can match several cases, so order matters.
 func adviceFor(err error) string {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, unreachable := errors.AsType[*e2b.ConnectionError](err)
@@ -63,9 +65,9 @@ func adviceFor(err error) string {
 	case atStore:
 		return "Files go straight to the store that E2B names, by a signed URL. Check that this machine can reach the store, and that E2B may write to it."
 	case errors.Is(err, e2b.ErrStalled):
-		return "The server, or a proxy or firewall before it, stopped answering without closing the connection. Check them, and try again."
+		return "The server, or a proxy or firewall in front of it, stopped answering without closing the connection. Check them, and try again."
 	case unreachable:
-		return "Check that the server is up, and api_url or domain in the provider block (E2B_API_URL, E2B_DOMAIN), and any proxy variables."
+		return "Check that the server is up. Then check api_url or domain in the provider block (E2B_API_URL, E2B_DOMAIN), and any proxy variables."
 	case errors.Is(err, e2b.ErrFeatureOff):
 		return "This server or team has the feature switched off. Ask its operator, or E2B, to switch it on, or remove it from the configuration."
 	case errors.Is(err, e2b.ErrUnknownRoute):
@@ -73,7 +75,7 @@ func adviceFor(err error) string {
 	case e2b.IsTransient(err):
 		return "The server kept failing through all retries (max_retries). Apply again later."
 	case errors.Is(err, e2b.ErrNotE2B):
-		return "That is not how E2B's API answers. Check api_url in the provider block (E2B_API_URL), and whether a proxy before it wants headers."
+		return "That is not how E2B's API answers. Check api_url in the provider block (E2B_API_URL), and whether a proxy in front of it needs extra headers."
 	case errors.Is(err, e2b.ErrUnauthorized):
 		return "E2B did not accept the credentials. Check api_key in the provider block (E2B_API_KEY), or admin_token, and that they belong to this server."
 	case errors.Is(err, e2b.ErrOtherTeamsTemplate):
@@ -86,7 +88,7 @@ func adviceFor(err error) string {
 	return ""
 }
 
-// JoinFirst lists the first few items and counts the rest.
+// JoinFirst joins up to most items with commas and counts the rest, as in "a, b and 3 more".
 func JoinFirst(items []string, most int) string {
 	if len(items) <= most {
 		return strings.Join(items, ", ")
@@ -94,14 +96,7 @@ func JoinFirst(items []string, most int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
-// importAdvice shows the block that adopts an object which already exists.
-func importAdvice(typeName, id string) string {
-	return fmt.Sprintf("If this configuration has it already, do not import it, which would not stop its destruction. "+
-		"After a rename, add a moved block. A replacement cannot reuse a name under create_before_destroy, which a resource inherits from those that depend on it.\n\n"+
-		"Otherwise, to manage it here, import it, putting this resource's name for NAME:\n\n  import {\n    to = %s.NAME\n    id = %q\n  }", typeName, id)
-}
-
-// AsWarning turns an error into a warning that ends with what follows from it.
+// AsWarning turns an error diagnostic into a warning, and adds a paragraph on its consequence.
 func AsWarning(failure diag.Diagnostic, consequence string) diag.Diagnostic {
 	warning := diag.NewWarningDiagnostic(failure.Summary(), failure.Detail()+"\n\n"+consequence)
 	if located, ok := failure.(diag.DiagnosticWithPath); ok {

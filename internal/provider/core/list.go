@@ -13,18 +13,21 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// defaultListLimit is Terraform's own, for a list block without a limit.
+// defaultListLimit is the limit that Terraform sends for a list block without a limit.
 const defaultListLimit = 100
 
-// Listing is how a list resource finds objects of type T, and describes them with its resource's model M.
+// Listing implements a list resource. F is the model of its config block, T is the client's type for a listed
+// object, and M is the model of the resource.
 type Listing[F, T, M any] struct {
+	// Find lists the objects that match the config block.
 	Find func(filter F) iter.Seq2[T, error]
+	// Name returns an object's ID, and the name that Terraform shows for it.
 	Name func(T) (id, displayName string)
-	// Describe is what Read does after an import. An object that is gone by then is left out.
+	// Describe fills in the model, as Read does after an import. If it returns e2b.ErrNotFound, the object is left out.
 	Describe func(model *M, id string, diags *diag.Diagnostics) error
 }
 
-// Results is a list resource's List. F is the model of its config block.
+// Results implements the list resource's List.
 func (l Listing[F, T, M]) Results(ctx context.Context, r *ResourceBase, req list.ListRequest) iter.Seq[list.ListResult] {
 	var diags diag.Diagnostics
 	var filter F
@@ -49,7 +52,7 @@ func (l Listing[F, T, M]) Results(ctx context.Context, r *ResourceBase, req list
 			if err != nil {
 				result.Diagnostics.Append(ErrorDiagnostic("Cannot read "+r.TypeName+" "+result.DisplayName, err))
 			}
-			// Terraform stops reading at the limit, so a warning has to ride on a result.
+			// Terraform stops reading at the limit, so a warning has to be attached to the first result.
 			result.Diagnostics, diags = append(result.Diagnostics, diags...), nil
 			if !yield(result) || err != nil {
 				return

@@ -8,7 +8,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// OpenSandboxes holds the client of each ephemeral sandbox that is open, by its ID.
+// OpenSandboxes maps the ID of each ephemeral sandbox that is open to its *e2b.Client.
 var OpenSandboxes sync.Map
 
 func isOpenInThisRun(sandbox e2b.ListedSandbox) bool {

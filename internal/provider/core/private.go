@@ -7,34 +7,35 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 )
 
-// PrivateState is the framework's per-resource store, whose own type is internal.
+// PrivateState is the Private field of the framework's requests and responses, whose own type is not exported.
 type PrivateState interface {
 	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-// PrivateKey is a fact kept in private state. Its name is part of the state format.
+// PrivateKey names a value of type T that a resource keeps in private state, as JSON. Declare one as a constant.
+// The name and the JSON are part of the state format, so they must not change after a release.
 type PrivateKey[T comparable] string
 
-// Get gives the zero value for a note that was never set.
-func (n PrivateKey[T]) Get(ctx context.Context, private PrivateState) T {
+// Get returns the stored value, or the zero value if there is none.
+func (k PrivateKey[T]) Get(ctx context.Context, private PrivateState) T {
 	var value T
-	if data, _ := private.GetKey(ctx, string(n)); json.Unmarshal(data, &value) != nil {
+	if data, _ := private.GetKey(ctx, string(k)); json.Unmarshal(data, &value) != nil {
 		var zero T
 		return zero
 	}
 	return value
 }
 
-// Set removes the note when given the zero value.
-func (n PrivateKey[T]) Set(ctx context.Context, private PrivateState, value T) diag.Diagnostics {
+// Set stores the value. The zero value removes the key.
+func (k PrivateKey[T]) Set(ctx context.Context, private PrivateState, value T) diag.Diagnostics {
 	var zero T
 	if value == zero {
-		return private.SetKey(ctx, string(n), nil)
+		return private.SetKey(ctx, string(k), nil)
 	}
 	data, err := json.Marshal(value)
 	if err != nil {
 		return diag.Diagnostics{ErrorDiagnostic("Cannot write private state", err)}
 	}
-	return private.SetKey(ctx, string(n), data)
+	return private.SetKey(ctx, string(k), data)
 }

@@ -21,7 +21,7 @@ const (
 	ChangeInPlace  = " A change applies in place."
 )
 
-// ImmutableString is a required argument that E2B cannot change.
+// ImmutableString is a required argument that E2B cannot change, so changing it replaces the resource.
 func ImmutableString(check StringCheck, description string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Required: true, Validators: check.ForString(), MarkdownDescription: description + ChangeReplaces,
@@ -29,15 +29,16 @@ func ImmutableString(check StringCheck, description string) schema.StringAttribu
 	}
 }
 
-// ForceDestroyFlag lifts a resource's refusal to destroy.
+// ForceDestroyFlag is the force_destroy argument, which overrides a resource's refusal to be destroyed.
 func ForceDestroyFlag(description string) schema.BoolAttribute {
 	return schema.BoolAttribute{
 		Optional: true, Computed: true, Default: booldefault.StaticBool(false),
-		MarkdownDescription: description + " It must be applied before the destroy. Default: `false`." + ChangeInPlace,
+		MarkdownDescription: description + " Apply this setting before you destroy the resource. Default: `false`.",
 	}
 }
 
-// StableString is a computed attribute that lasts as long as the resource.
+// StableString is a computed attribute that keeps its value for the life of the resource, such as its id. A plan
+// for an update shows that value instead of "known after apply".
 func StableString(description string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Computed: true, MarkdownDescription: description,
@@ -45,12 +46,14 @@ func StableString(description string) schema.StringAttribute {
 	}
 }
 
+// StableSecret is a [StableString] that is sensitive.
 func StableSecret(description string) schema.StringAttribute {
 	attribute := StableString(description)
 	attribute.Sensitive = true
 	return attribute
 }
 
+// StableInt64 is like [StableString], for a whole number.
 func StableInt64(description string) schema.Int64Attribute {
 	return schema.Int64Attribute{
 		Computed: true, MarkdownDescription: description,
@@ -61,23 +64,26 @@ func StableInt64(description string) schema.Int64Attribute {
 // DefaultTimeout is the default of each entry in a resource's timeouts block.
 type DefaultTimeout time.Duration
 
-func (l DefaultTimeout) DescribeFor(operation string) string {
-	return fmt.Sprintf("How long %s may take, waits for a quota included, as a duration such as `\"90s\"`. Default: `\"%.0fm\"`.",
-		operation, time.Duration(l).Minutes())
+// DescribeFor returns the description of the timeout for an operation, such as "a create".
+func (d DefaultTimeout) DescribeFor(operation string) string {
+	return fmt.Sprintf("How long %s may take, including any wait for quota. Write a duration such as `\"90s\"`. Default: `\"%.0fm\"`.",
+		operation, time.Duration(d).Minutes())
 }
 
-func (l DefaultTimeout) Block(ctx context.Context) schema.Block {
+// Block returns a timeouts block with create, update and delete.
+func (d DefaultTimeout) Block(ctx context.Context) schema.Block {
 	return timeouts.Block(ctx, timeouts.Opts{
-		Create: true, CreateDescription: l.DescribeFor("a create") + ChangeInPlace,
-		Update: true, UpdateDescription: l.DescribeFor("an update") + ChangeInPlace,
-		Delete: true, DeleteDescription: l.DescribeFor("a destroy") + ChangeInPlace,
+		Create: true, CreateDescription: d.DescribeFor("a create"),
+		Update: true, UpdateDescription: d.DescribeFor("an update"),
+		Delete: true, DeleteDescription: d.DescribeFor("a destroy"),
 	})
 }
 
-// WithTimeout ends the context at the configured time, such as model.Timeouts.Create.
-func (l DefaultTimeout) WithTimeout(ctx context.Context, configured func(context.Context, time.Duration) (time.Duration, diag.Diagnostics)) (context.Context, context.CancelFunc) {
+// WithTimeout limits ctx to the configured timeout, or to the default. Pass a method such as
+// model.Timeouts.Create.
+func (d DefaultTimeout) WithTimeout(ctx context.Context, configured func(context.Context, time.Duration) (time.Duration, diag.Diagnostics)) (context.Context, context.CancelFunc) {
 	// The block's validator has refused any value that does not parse.
-	limit, _ := configured(ctx, time.Duration(l))
+	limit, _ := configured(ctx, time.Duration(d))
 	return context.WithTimeout(ctx, limit)
 }
 

@@ -14,13 +14,17 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
-// PendingSpares holds the attempts of a create that E2B may still carry out. Read looks
-// for what they made, the plan then shows an update, and Update and Delete remove it.
+// PendingSpares holds the create requests that got no answer, and that E2B may still carry out. The client
+// repeats such a request, so a second object can appear later. That object is called a spare.
+//
+// A resource whose names E2B does not keep unique calls one function in each operation: [RememberSpares] or
+// [ReportSpares] in Create, [ResourceBase.FindSpares] in Read, [PlanSpareRemoval] or [PlanUpdateForSpares] in
+// ModifyPlan, [ResourceBase.RemoveSpares] in Update, and [ResourceBase.AwaitSpares] in Delete.
 const PendingSpares PrivateKey[*e2b.Spares] = "spares"
 
 const spareCause = "A request to create it got no answer, and E2B can still carry out such a request. "
 
-// RememberSpares ends a Create whose object goes into state.
+// RememberSpares warns of spares and stores them for later runs. Call it when Create has succeeded.
 func RememberSpares(ctx context.Context, spares e2b.Spares, resp *resource.CreateResponse) {
 	WarnOfRemovedSpares(spares, &resp.Diagnostics)
 	if spares.MayAppear() {
@@ -30,7 +34,7 @@ func RememberSpares(ctx context.Context, spares e2b.Spares, resp *resource.Creat
 	storeSpares(ctx, spares, resp.Private, &resp.Diagnostics)
 }
 
-// ReportSpares is RememberSpares for when no state is left to remember them.
+// ReportSpares warns of spares that no later run will look for. Call it when the resource will not be in state.
 func ReportSpares(spares e2b.Spares, diags *diag.Diagnostics) {
 	WarnOfRemovedSpares(spares, diags)
 	if spares.MayAppear() {
@@ -39,6 +43,7 @@ func ReportSpares(spares e2b.Spares, diags *diag.Diagnostics) {
 	}
 }
 
+// WarnOfRemovedSpares warns of the spares that were removed, and of a failure to remove one.
 func WarnOfRemovedSpares(spares e2b.Spares, diags *diag.Diagnostics) {
 	if len(spares.Removed) > 0 {
 		diags.AddWarning("Removed a spare "+string(spares.Kind),
@@ -57,7 +62,8 @@ func storeSpares(ctx context.Context, spares e2b.Spares, private PrivateState, d
 	diags.Append(PendingSpares.Set(ctx, private, pending)...)
 }
 
-// FindSpares is part of Read, and readErr is the outcome of reading the resource itself.
+// FindSpares looks for spares during Read, and stores what it finds. readErr is the result of reading the
+// resource.
 func (r *ResourceBase) FindSpares(ctx context.Context, readErr error, resp *resource.ReadResponse) {
 	pending, gone := PendingSpares.Get(ctx, resp.Private), errors.Is(readErr, e2b.ErrNotFound)
 	if pending == nil || readErr != nil && !gone {
@@ -74,25 +80,27 @@ func hasSpare(ctx context.Context, private PrivateState) bool {
 	return spares != nil && len(spares.Found) > 0
 }
 
-// PlanSpareRemoval reports whether Read found a spare. The caller must then plan an update, since a plan only reads.
+// PlanSpareRemoval warns if Read found a spare, and reports whether it did. The caller must then plan an update,
+// since only an apply may delete anything.
 func PlanSpareRemoval(ctx context.Context, req resource.ModifyPlanRequest, diags *diag.Diagnostics) bool {
-	spares := PendingSpares.Get(ctx, req.Private)
-	if spares == nil || len(spares.Found) == 0 || req.Plan.Raw.IsNull() || req.State.Raw.IsNull() {
+	if !hasSpare(ctx, req.Private) || req.Plan.Raw.IsNull() || req.State.Raw.IsNull() {
 		return false
 	}
+	spares := PendingSpares.Get(ctx, req.Private)
 	diags.AddWarning("This apply removes a spare "+string(spares.Kind), fmt.Sprintf(
 		"A request to create %s got no answer and was repeated, but E2B carried it out too, and made %s.", spares.KeptID, strings.Join(spares.Found, ", ")))
 	return true
 }
 
-// PlanUpdateForSpares is PlanSpareRemoval for a resource whose Update fills in created_at.
+// PlanUpdateForSpares calls [PlanSpareRemoval], and forces the update by making created_at unknown. The
+// resource's Update must set created_at again.
 func PlanUpdateForSpares(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if PlanSpareRemoval(ctx, req, &resp.Diagnostics) {
 		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("created_at"), types.StringUnknown())...)
 	}
 }
 
-// RemoveSpares is part of Update.
+// RemoveSpares deletes the spares during Update.
 func (r *ResourceBase) RemoveSpares(ctx context.Context, resp *resource.UpdateResponse) {
 	if pending := PendingSpares.Get(ctx, resp.Private); pending != nil {
 		spares := r.API.RemoveSpares(ctx, *pending)
@@ -101,7 +109,8 @@ func (r *ResourceBase) RemoveSpares(ctx context.Context, resp *resource.UpdateRe
 	}
 }
 
-// AwaitSpares comes first in Delete. A failure that may pass is an error, so that state keeps the attempts for the next run.
+// AwaitSpares waits for spares and deletes them. Call it first in Delete. It returns a temporary failure as an
+// error, so that the resource stays in state and the next run tries again.
 func (r *ResourceBase) AwaitSpares(ctx context.Context, req resource.DeleteRequest, diags *diag.Diagnostics) error {
 	pending := PendingSpares.Get(ctx, req.Private)
 	if pending == nil {

@@ -28,6 +28,7 @@ func (r *ResourceBase) InUseDiagnostic(ctx context.Context, templateID string, r
 		fmt.Sprintf("%v\n\n%s\n\nNo sandbox was killed, and the %s stays in state.", refusal, detail, kind))
 }
 
+// DescribeSandboxes lists sandboxes for a message, each with its state, as in "i1 (running), i2 (paused)".
 func DescribeSandboxes(sandboxes []e2b.ListedSandbox) string {
 	described := ConvertAll(sandboxes, func(sandbox e2b.ListedSandbox) string { return fmt.Sprintf("%s (%s)", sandbox.ID, sandbox.State) })
 	return JoinFirst(described, 50)

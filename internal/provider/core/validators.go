@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
@@ -14,22 +15,26 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"time"
-
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 )
 
-// StringCheck makes a validator of a function, whose error says what is wrong and what to write.
+// StringCheck turns a function into a validator. Use one of its For methods as an attribute's Validators.
 type StringCheck struct {
+	// Subject names the kind of value, such as "volume name". The diagnostic's summary is "Invalid " + Subject.
 	Subject string
-	Check   func(string) error
+	// Check returns an error that says what is wrong and what to write instead. It need not repeat the value.
+	Check func(string) error
 }
 
-func (c StringCheck) Description(context.Context) string             { return "must be a valid " + c.Subject }
+// Description describes the check in plain text.
+func (c StringCheck) Description(context.Context) string { return "must be a valid " + c.Subject }
+
+// MarkdownDescription describes the check in Markdown.
 func (c StringCheck) MarkdownDescription(ctx context.Context) string { return c.Description(ctx) }
 
+// ValidateString checks the value, unless it is null or unknown.
 func (c StringCheck) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if !IsKnown(req.ConfigValue) {
 		return
@@ -40,8 +45,8 @@ func (c StringCheck) ValidateString(_ context.Context, req validator.StringReque
 	}
 }
 
-// withoutCredentials quotes a value and its error, less the parts of a URL or
-// of NAME=value that may be a credential. The error may suggest a spelling that repeats them.
+// withoutCredentials formats a value and its error, and masks the parts of a URL or of NAME=value that may be a
+// credential. It masks them in the error too, which may suggest a spelling that repeats them.
 func withoutCredentials(value string, err error) string {
 	var secrets []string
 	for _, pattern := range credentialParts {
@@ -53,10 +58,11 @@ func withoutCredentials(value string, err error) string {
 	return fmt.Sprintf("%q: %s.", value, redact.New(secrets...).Text(err.Error()))
 }
 
-// unquotedCheck is a StringCheck for a value that may be a secret as a whole.
-// Terraform does not tell a provider which values are marked sensitive.
+// unquotedCheck is a StringCheck whose diagnostic does not show the value. Terraform does not tell a provider
+// which values are marked sensitive.
 type unquotedCheck struct{ StringCheck }
 
+// ValidateString checks the value, unless it is null or unknown.
 func (c unquotedCheck) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if !IsKnown(req.ConfigValue) {
 		return
@@ -66,29 +72,32 @@ func (c unquotedCheck) ValidateString(_ context.Context, req validator.StringReq
 	}
 }
 
+// ForSecretString validates a string that may be a secret, and never shows it.
 func (c StringCheck) ForSecretString() []validator.String {
 	return []validator.String{unquotedCheck{c}}
 }
 
+// ForString validates a string.
 func (c StringCheck) ForString() []validator.String { return []validator.String{c} }
 
+// ForSetElements validates each element of a set, and refuses null elements.
 func (c StringCheck) ForSetElements() []validator.Set {
 	return []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(c)}
 }
 
+// ForListElements validates each element of a list, and refuses null elements.
 func (c StringCheck) ForListElements() []validator.List {
 	return []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(c)}
 }
 
+// ForMapKeys validates each key of a map.
 func (c StringCheck) ForMapKeys() []validator.Map { return []validator.Map{mapvalidator.KeysAre(c)} }
 
 var (
-	NonBlank          = StringCheck{Subject: "value", Check: checkNonBlank}
 	TemplateName      = StringCheck{Subject: "template name", Check: CheckTemplateName}
 	TemplateReference = StringCheck{Subject: "template reference", Check: CheckTemplateReference}
 	UserTag           = StringCheck{Subject: "tag", Check: checkUserTag}
 	AbsolutePath      = StringCheck{Subject: "path", Check: checkAbsolutePath}
-	VariableName      = StringCheck{Subject: "variable name", Check: checkVariableName}
 )
 
 var (
@@ -102,13 +111,6 @@ var credentialParts = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)^(?:\s*\w+://)?([^/].*)@`),
 	regexp.MustCompile(`(?s)^(?:\s*\w+://[^/]+|[^/]+\.[a-zA-Z]+(?::\d+)?)/(.+)`),
 	regexp.MustCompile(`(?s)[?=](.+)`),
-}
-
-func checkNonBlank(text string) error {
-	if strings.TrimSpace(text) == "" {
-		return errors.New("it must not be empty. Give a value, or leave it out")
-	}
-	return nil
 }
 
 // Upper case is refused, not folded: E2B would store another spelling than state.
@@ -154,13 +156,7 @@ func checkAbsolutePath(text string) error {
 	return nil
 }
 
-func checkVariableName(name string) error {
-	if name == "" || strings.ContainsAny(name, "=\x00") {
-		return errors.New(`it must not be empty or hold "="`)
-	}
-	return nil
-}
-
+// SandboxID accepts the ID of a sandbox.
 var SandboxID = StringCheck{Subject: "sandbox ID", Check: CheckSandboxID}
 
 func CheckSandboxID(id string) error {
@@ -170,6 +166,23 @@ func CheckSandboxID(id string) error {
 	return nil
 }
 
+// NonBlank refuses a string that is empty or has only white space.
+var NonBlank = StringCheck{Subject: "value", Check: func(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New("it must not be empty. Give a value, or leave it out")
+	}
+	return nil
+}}
+
+// VariableName accepts the name of an environment variable.
+var VariableName = StringCheck{Subject: "variable name", Check: func(name string) error {
+	if name == "" || strings.ContainsAny(name, "=\x00") {
+		return errors.New(`it must not be empty or hold "="`)
+	}
+	return nil
+}}
+
+// RFC3339 accepts a time in RFC 3339.
 var RFC3339 = StringCheck{Subject: "time", Check: func(text string) error {
 	if _, err := time.Parse(time.RFC3339, text); err != nil {
 		return errors.New(`it must be in RFC 3339, such as "2026-12-01T00:00:00Z"`)
@@ -177,6 +190,7 @@ var RFC3339 = StringCheck{Subject: "time", Check: func(text string) error {
 	return nil
 }}
 
+// MetadataKey refuses the metadata key that the provider uses to recognise what it has created.
 var MetadataKey = StringCheck{Subject: "metadata key", Check: func(key string) error {
 	if key == e2b.CreateIDKey {
 		return errors.New("the provider keeps this key for itself. Choose another")

@@ -2,10 +2,9 @@ package core
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
-
-	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -19,9 +18,10 @@ type collection interface {
 	Elements() []attr.Value
 }
 
+// IsKnown reports whether a value is neither null nor unknown. It does not look inside the value.
 func IsKnown(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
 
-// FullyKnown also looks inside collections and objects. Null counts as known.
+// FullyKnown reports whether nothing in the values is unknown, at any depth. Unlike [IsKnown], it accepts null.
 func FullyKnown(ctx context.Context, values ...attr.Value) bool {
 	for _, value := range values {
 		if value.IsNull() {
@@ -34,7 +34,8 @@ func FullyKnown(ctx context.Context, values ...attr.Value) bool {
 	return true
 }
 
-// StringsOf returns the known elements: nil for null or unknown, and empty for empty.
+// StringsOf returns the known elements of a list or set. It returns nil only if the collection is null or
+// unknown.
 func StringsOf(values collection) []string {
 	if !IsKnown(values) {
 		return nil
@@ -48,7 +49,8 @@ func StringsOf(values collection) []string {
 	return known
 }
 
-// StringMapOf is StringsOf for a map. A null entry counts as left out.
+// StringMapOf returns the known entries of a map, without the null ones. It returns nil only if the map is null
+// or unknown.
 func StringMapOf(values types.Map) map[string]string {
 	if !IsKnown(values) {
 		return nil
@@ -62,7 +64,7 @@ func StringMapOf(values types.Map) map[string]string {
 	return known
 }
 
-// BlockOf gives a block's model, with every field null if the block is absent or unknown.
+// BlockOf decodes a nested block into its model. Every field is null if the block is absent or unknown.
 func BlockOf[M any](ctx context.Context, block types.Object, diags *diag.Diagnostics) M {
 	var model M
 	if IsKnown(block) {
@@ -75,15 +77,17 @@ func stringValues(texts []string) []attr.Value {
 	return ConvertAll(texts, func(text string) attr.Value { return types.StringValue(text) })
 }
 
+// StringList returns a list that is never null.
 func StringList(texts []string) types.List {
 	return types.ListValueMust(types.StringType, stringValues(texts))
 }
 
-// StringSet drops repeats, which E2B echoes.
+// StringSet returns a set that is never null. It drops repeats, since E2B returns those that it was sent.
 func StringSet(texts []string) types.Set {
 	return types.SetValueMust(types.StringType, stringValues(slices.Compact(slices.Sorted(slices.Values(texts)))))
 }
 
+// StringMap returns a map that is never null.
 func StringMap(texts map[string]string) types.Map {
 	values := make(map[string]attr.Value, len(texts))
 	for key, text := range texts {
@@ -92,6 +96,7 @@ func StringMap(texts map[string]string) types.Map {
 	return types.MapValueMust(types.StringType, values)
 }
 
+// StringMapOrNull returns null for an empty map.
 func StringMapOrNull(texts map[string]string) types.Map {
 	if len(texts) == 0 {
 		return types.MapNull(types.StringType)
@@ -99,6 +104,7 @@ func StringMapOrNull(texts map[string]string) types.Map {
 	return StringMap(texts)
 }
 
+// StringOrNull returns null for an empty string.
 func StringOrNull(text string) types.String {
 	if text == "" {
 		return types.StringNull()
@@ -106,6 +112,7 @@ func StringOrNull(text string) types.String {
 	return types.StringValue(text)
 }
 
+// Int64OrNull returns null for zero.
 func Int64OrNull(number int64) types.Int64 {
 	if number == 0 {
 		return types.Int64Null()
@@ -113,6 +120,7 @@ func Int64OrNull(number int64) types.Int64 {
 	return types.Int64Value(number)
 }
 
+// Int64Or returns the value, or fallback if it is null.
 func Int64Or(value types.Int64, fallback int64) int64 {
 	if value.IsNull() {
 		return fallback
@@ -120,7 +128,8 @@ func Int64Or(value types.Int64, fallback int64) int64 {
 	return value.ValueInt64()
 }
 
-// Timestamp is RFC 3339 in whole seconds, since E2B's precision changes when a sandbox pauses.
+// Timestamp formats a time in RFC 3339, and returns null for the zero time. It drops fractions of a second,
+// since E2B's precision changes when a sandbox pauses.
 func Timestamp(at time.Time) types.String {
 	if at.IsZero() {
 		return types.StringNull()
@@ -128,7 +137,8 @@ func Timestamp(at time.Time) types.String {
 	return types.StringValue(at.UTC().Format(time.RFC3339))
 }
 
-// ConfiguredOr gives an optional argument's default where the schema cannot, as it depends on the plan.
+// ConfiguredOr returns the configured value, or fallback if it is null. It is for a default that depends on the
+// plan, and so cannot be in the schema.
 func ConfiguredOr[V attr.Value](configured, fallback V) V {
 	if configured.IsNull() {
 		return fallback
@@ -136,7 +146,7 @@ func ConfiguredOr[V attr.Value](configured, fallback V) V {
 	return configured
 }
 
-// StringSetOrNull is the inverse of StringsOf: only nil gives null.
+// StringSetOrNull is the inverse of [StringsOf]: it returns null for nil, and an empty set for an empty slice.
 func StringSetOrNull(texts []string) types.Set {
 	if texts == nil {
 		return types.SetNull(types.StringType)
@@ -144,7 +154,7 @@ func StringSetOrNull(texts []string) types.Set {
 	return StringSet(texts)
 }
 
-// ConvertAll converts a list. It never returns nil, which state would hold as null.
+// ConvertAll converts each item of a slice. It never returns nil, which state would store as null.
 func ConvertAll[T, M any](items []T, convert func(T) M) []M {
 	converted := make([]M, len(items))
 	for i, item := range items {
@@ -153,10 +163,14 @@ func ConvertAll[T, M any](items []T, convert func(T) M) []M {
 	return converted
 }
 
+// SameEntries reports whether planned is known and has the same entries as prior. A null map, an empty map and a
+// map of null entries are all the same.
 func SameEntries(ctx context.Context, planned, prior types.Map) bool {
 	return FullyKnown(ctx, planned) && maps.Equal(StringMapOf(planned), StringMapOf(prior))
 }
 
+// DifferingNames takes whether each named thing is unchanged, and returns the sorted names of those that are
+// not.
 func DifferingNames(same map[string]bool) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(same)), func(name string) bool { return same[name] })
 }

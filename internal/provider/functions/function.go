@@ -1,3 +1,4 @@
+// Package functions has the provider's functions. They need no credentials and make no requests.
 package functions
 
 import (
@@ -8,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/function"
 )
 
-// pureFunction is a provider function: a definition, and what works out its result.
+// pureFunction implements a provider function from its definition and a Go function that computes its result.
 type pureFunction[R any] struct {
 	name       string
 	definition function.Definition
@@ -24,14 +25,15 @@ func (f pureFunction[R]) Definition(_ context.Context, _ function.DefinitionRequ
 }
 
 func (f pureFunction[R]) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
-	var result R
-	if result, resp.Error = f.compute(ctx, req.Arguments); resp.Error == nil {
-		resp.Error = resp.Result.Set(ctx, result)
+	result, failure := f.compute(ctx, req.Arguments)
+	if failure == nil {
+		failure = resp.Result.Set(ctx, result)
 	}
+	resp.Error = failure
 }
 
-// ofText is the compute of a function whose one argument is a string.
-func ofText[R any](compute func(string) (R, error)) func(context.Context, function.ArgumentsData) (R, *function.FuncError) {
+// fromStringFunc adapts a Go function of one string for use as a pureFunction's compute.
+func fromStringFunc[R any](compute func(string) (R, error)) func(context.Context, function.ArgumentsData) (R, *function.FuncError) {
 	return func(ctx context.Context, arguments function.ArgumentsData) (result R, failure *function.FuncError) {
 		var text string
 		if failure = arguments.Get(ctx, &text); failure != nil {
@@ -42,7 +44,7 @@ func ofText[R any](compute func(string) (R, error)) func(context.Context, functi
 	}
 }
 
-// badArgument is blame for a function. It passes nil through.
+// badArgument reports err at the argument with the given position, counted from 0. It returns nil if err is nil.
 func badArgument(position int64, err error) *function.FuncError {
 	if err == nil {
 		return nil

@@ -9,7 +9,8 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/ready"
 )
 
-func readyCommand(summary, condition string, parameter function.Parameter) function.Definition {
+// readyDefinition defines a function that returns a ready command. The condition completes its description.
+func readyDefinition(summary, condition string, parameter function.Parameter) function.Definition {
 	return function.Definition{
 		Summary:             summary,
 		MarkdownDescription: "Returns a command for a template's `ready_cmd` that succeeds once " + condition,
@@ -17,10 +18,11 @@ func readyCommand(summary, condition string, parameter function.Parameter) funct
 	}
 }
 
+// NewWaitForPort returns the wait_for_port function.
 func NewWaitForPort() function.Function {
 	return pureFunction[string]{
 		name:       "wait_for_port",
-		definition: readyCommand("Ready command that waits for a port", "something listens on the TCP or UDP port. The template needs `ss`.", portParameter()),
+		definition: readyDefinition("Ready command that waits for a port", "something listens on the TCP or UDP port. The template needs `ss`.", portParameter()),
 		compute: func(ctx context.Context, arguments function.ArgumentsData) (string, *function.FuncError) {
 			var port int64
 			failure := arguments.Get(ctx, &port)
@@ -29,11 +31,12 @@ func NewWaitForPort() function.Function {
 	}
 }
 
+// NewWaitForURL returns the wait_for_url function.
 func NewWaitForURL() function.Function {
-	definition := readyCommand("Ready command that waits for a URL",
-		"a GET of the URL answers with the status. Redirects are not followed. The template needs `curl`.",
+	definition := readyDefinition("Ready command that waits for a URL",
+		"a GET request to the URL returns the expected status. Redirects are not followed. The template needs `curl`.",
 		textParameter("url", "An `http://` or `https://` URL, as seen from inside the sandbox."))
-	definition.VariadicParameter = numberParameter("status", 100, 599, "One HTTP status to wait for. Default: 200.")
+	definition.VariadicParameter = numberParameter("status", 100, 599, "HTTP status to wait for. Give at most one. Default: 200.")
 	return pureFunction[string]{name: "wait_for_url", definition: definition, compute: waitForURL}
 }
 
@@ -51,18 +54,20 @@ func waitForURL(ctx context.Context, arguments function.ArgumentsData) (string, 
 	return command, badArgument(0, err)
 }
 
+// NewWaitForFile returns the wait_for_file function.
 func NewWaitForFile() function.Function {
 	return pureFunction[string]{
-		name: "wait_for_file", compute: ofText(ready.File),
-		definition: readyCommand("Ready command that waits for a file", "a file, folder or socket exists at the path.",
+		name: "wait_for_file", compute: fromStringFunc(ready.File),
+		definition: readyDefinition("Ready command that waits for a file", "a file, folder or socket exists at the path.",
 			textParameter("path", "Path inside the sandbox, taken literally: variables and wildcards are not expanded.")),
 	}
 }
 
+// NewWaitForProcess returns the wait_for_process function.
 func NewWaitForProcess() function.Function {
 	return pureFunction[string]{
-		name: "wait_for_process", compute: ofText(ready.Process),
-		definition: readyCommand("Ready command that waits for a process", "a process has the text in its name. The template needs `pgrep`.",
-			textParameter("name", "The program's name, or part of it, without arguments. It is taken literally, up to the 15 bytes that Linux keeps.")),
+		name: "wait_for_process", compute: fromStringFunc(ready.Process),
+		definition: readyDefinition("Ready command that waits for a process", "a process with a matching name is running. The template needs `pgrep`.",
+			textParameter("name", "The program's name, or part of it, without arguments. It is not a pattern. Only the first 15 bytes count, since Linux keeps no more of a name.")),
 	}
 }

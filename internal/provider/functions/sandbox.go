@@ -11,12 +11,13 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
+// NewSandboxURL returns the sandbox_url function.
 func NewSandboxURL() function.Function {
 	return pureFunction[string]{name: "sandbox_url", compute: sandboxURL, definition: function.Definition{
 		Summary:             "Public URL of a sandbox's port",
-		MarkdownDescription: "Returns `https://<port>-<sandbox_id>.<domain>`. A function cannot see the provider block, so pass the sandbox's `domain` unless it runs on E2B's cloud. A server without wildcard DNS has no such URLs, and there `domain` is null.",
+		MarkdownDescription: "Returns `https://<port>-<sandbox_id>.<domain>`. A function cannot see the provider block, so pass the sandbox's `domain` unless it runs on E2B's cloud. A server without wildcard DNS has no such URLs, and its sandboxes have a null `domain`.",
 		Parameters:          []function.Parameter{textParameter("sandbox_id", "ID of the sandbox."), portParameter()},
-		VariadicParameter:   textParameter("domain", "One domain, such as `e2b_sandbox.app.domain`. Default: `"+e2b.CloudDomain+"`."),
+		VariadicParameter:   textParameter("domain", "Domain of the sandbox, such as `e2b_sandbox.app.domain`. Give at most one. Default: `"+e2b.CloudDomain+"`."),
 		Return:              function.StringReturn{},
 	}}
 }
@@ -42,12 +43,13 @@ func sandboxURL(ctx context.Context, arguments function.ArgumentsData) (string, 
 	return e2b.PortURL(id, port, domain), nil
 }
 
+// NewHourlyCost returns the hourly_cost function.
 func NewHourlyCost() function.Function {
 	return pureFunction[float64]{
 		name: "hourly_cost",
 		definition: function.Definition{
 			Summary:             "Estimated cost of an hour of running",
-			MarkdownDescription: "Returns the US dollars that a sandbox of this size costs for an hour of running, estimated from E2B's list prices of August 2026.",
+			MarkdownDescription: "Returns the cost in US dollars of running a sandbox of this size for an hour. It is an estimate, based on E2B's list prices of August 2026.",
 			Parameters: []function.Parameter{
 				numberParameter("cpu_count", 0, math.MaxInt32, "Number of vCPUs."),
 				numberParameter("memory_mb", 0, math.MaxInt32, "Memory in MiB."),

@@ -19,12 +19,13 @@ type e2bTOMLModel struct {
 	MemoryMB   types.Int64  `tfsdk:"memory_mb"`
 }
 
+// NewDecodeE2BTOML returns the decode_e2b_toml function.
 func NewDecodeE2BTOML() function.Function {
-	return pureFunction[e2bTOMLModel]{name: "decode_e2b_toml", compute: ofText(decodeE2BTOML), definition: function.Definition{
+	return pureFunction[e2bTOMLModel]{name: "decode_e2b_toml", compute: fromStringFunc(decodeE2BTOML), definition: function.Definition{
 		Summary: "A template's arguments from a legacy e2b.toml",
 		MarkdownDescription: "Returns an object with `name`, `dockerfile`, `start_cmd`, `ready_cmd`, `cpu_count` and `memory_mb` for an `e2b_template`, " +
-			"and `template_id` for its `import` block. What the file lacks or leaves blank is null. `dockerfile` is relative to the file's folder. " +
-			"The former keys `id` and `name` are read too; other keys and tables are passed over.",
+			"and `template_id` for its `import` block. A key that is missing or blank in the file is null. `dockerfile` is relative to the file's folder. " +
+			"The older keys `id` and `name` are also read. Other keys and tables are ignored.",
 		Parameters: []function.Parameter{textParameter("text", "The file's text, as `file()` returns it.")},
 		Return: function.ObjectReturn{AttributeTypes: map[string]attr.Type{
 			"template_id": types.StringType, "name": types.StringType, "dockerfile": types.StringType,

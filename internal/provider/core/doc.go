@@ -1,0 +1,31 @@
+// Package core holds what the provider's areas share: the connection to E2B, the steps that every operation
+// repeats, and helpers for schemas, validators, values and diagnostics.
+//
+// # Adding a resource
+//
+// account/volume_resource.go is a small, complete example of these steps.
+//
+//  1. Write a model: a struct with a tfsdk tag for each attribute. It must have a string attribute "id".
+//  2. Write a type that embeds [ResourceBase], and a constructor that calls [NewResourceBase]. The base supplies
+//     Metadata, Configure, the identity, import by ID, and the client in its API field.
+//  3. Write Schema. [ImmutableString] and [StableString] cover the common attributes, and [StringCheck] turns
+//     a function into a validator. The resource's description says what changing an argument does, and each
+//     argument's description gives only its default and any exception to that rule.
+//  4. Write Create, Read, Update and Delete by calling [Create], [Read], [Update] and [Delete]. Each takes a
+//     function that works on the model and returns a plain error. Wrap an error with [AtAttribute] to show it
+//     at an attribute.
+//  5. Add the constructor to Resources in package provider, which wraps it with [WithTeamGuard].
+//
+// Some resources need more:
+//
+//   - For a unique name, call [ResourceBase.CheckNameAtPlan] from ModifyPlan.
+//   - For import by name, call [ResourceBase.ImportResolved] from ImportState.
+//   - For an object that expires, or that is not read by its ID with the API key, see [TeamRules].
+//   - For a create that E2B can carry out twice, see [PendingSpares].
+//   - To remember something between runs without showing it, see [PrivateKey].
+//
+// # Other types
+//
+// A data source embeds [DataSourceBase] and calls [ReadData]. An action embeds [ActionBase], an ephemeral
+// resource embeds [EphemeralBase], and both start with [Base.InExpectedTeam]. A list resource uses [Listing].
+package core
