@@ -8,70 +8,85 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 )
 
-// reportingLag is how far E2B's newest metric, and its removal of an expired sandbox, may lag.
+// reportingLag is how old E2B's newest metric may be, and how long E2B may show an expired sandbox as running.
 const reportingLag = time.Minute
 
-// clock tells E2B's time from two sources, either of which can be wrong: the Date header,
-// which a gateway may write, and this machine's clock. The times in E2B's own replies rule a source out.
+// reading is one moment, on E2B's clock and on this machine's.
+type reading struct{ server, local time.Time }
+
+// serverNow adds the time that has passed since the reading.
+func (r reading) serverNow() time.Time { return r.server.Add(time.Since(r.local)) }
+
+// clock estimates E2B's time, which decides how long a sandbox has left.
+//
+// It has two sources, and either can be wrong: this machine's clock, and the Date header, which a
+// gateway may write. The timestamps in E2B's replies are right, but they only give bounds. For
+// example, E2B's time is past every sandbox's start. A source outside the bounds is ignored.
 type clock struct {
-	date func() time.Time
+	dateHeader func() time.Time
 
 	mu sync.Mutex
-	// reached is a time that E2B's clock had reached by the local time reachedAt.
-	reached, reachedAt time.Time
-	// isRecent means that reached was E2B's present then, give or take reportingLag.
-	isRecent bool
+	// passed is the latest time that E2B's clock is known to have passed. It is the lower bound.
+	passed reading
+	// passedIsRecent means that the lower bound is at most reportingLag behind, which gives an upper bound too.
+	passedIsRecent bool
 }
 
 // notePast records a time that has passed on E2B's clock, such as a sandbox's start.
-func (c *clock) notePast(at time.Time) { c.note(at, false) }
-
-// notePresent records a time that E2B's clock showed a moment ago.
-func (c *clock) notePresent(at time.Time) { c.note(at, true) }
-
-func (c *clock) note(at time.Time, isRecent bool) {
+func (c *clock) notePast(at time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.reachedAt.IsZero() || at.After(c.floor()) {
-		c.reached, c.reachedAt = at, time.Now()
+	if c.passed.local.IsZero() || at.After(c.passed.serverNow()) {
+		c.passed = reading{server: at, local: time.Now()}
 	}
-	c.isRecent = c.isRecent || isRecent
 }
 
-func (c *clock) floor() time.Time {
-	if c.reachedAt.IsZero() {
-		return time.Time{}
+// notePresent records a time that E2B's clock showed a moment ago.
+func (c *clock) notePresent(at time.Time) {
+	c.notePast(at)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.passedIsRecent = true
+}
+
+// bounds returns the earliest and the latest that E2B's time can be, given the end of a sandbox that is still running.
+func (c *clock) bounds(runningUntil time.Time) (lower, upper time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	lower = c.passed.serverNow()
+	if c.passedIsRecent {
+		runningUntil = earlier(runningUntil, lower)
 	}
-	return c.reached.Add(time.Since(c.reachedAt))
+	return lower, runningUntil.Add(reportingLag)
+}
+
+// now returns the range in which E2B's time lies, given the end of a sandbox that is still running.
+func (c *clock) now(runningUntil time.Time) policy.Clock {
+	lower, upper := c.bounds(runningUntil)
+	notBehind := slices.DeleteFunc(c.sources(), func(source time.Time) bool { return isBehind(source, lower) })
+	possible := slices.DeleteFunc(slices.Clone(notBehind), upper.Before)
+	if len(possible) == 0 {
+		// Sources that seem ahead stay in the range, since the upper bound may come from a stale reply.
+		possible = append(slices.Clone(notBehind), lower)
+	}
+	return policy.Clock{Earliest: slices.MinFunc(possible, time.Time.Compare), Latest: slices.MaxFunc(possible, time.Time.Compare)}
 }
 
 // sources returns both times without their monotonic readings, so that they compare as wall clocks.
-func (c *clock) sources() []time.Time { return []time.Time{c.date().Round(0), time.Now().Round(0)} }
-
-// hasSourceBehind reports whether either source has yet to reach a time that has passed at E2B.
-func (c *clock) hasSourceBehind(at time.Time) bool {
-	return slices.ContainsFunc(c.sources(), func(source time.Time) bool { return at.Sub(source) > policy.ClockSlack })
+func (c *clock) sources() []time.Time {
+	return []time.Time{c.dateHeader().Round(0), time.Now().Round(0)}
 }
 
-// now returns the span in which E2B's time lies, given the end of a sandbox that still runs.
-func (c *clock) now(runningUntil time.Time) policy.Clock {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	floor := c.floor()
+// hasSourceBehind reports whether either source has yet to reach a time that has passed at E2B.
+func (c *clock) hasSourceBehind(passed time.Time) bool {
+	return slices.ContainsFunc(c.sources(), func(source time.Time) bool { return isBehind(source, passed) })
+}
 
-	times := c.sources()
-	times = slices.DeleteFunc(times, func(t time.Time) bool { return floor.Sub(t) > policy.ClockSlack })
-	if len(times) == 0 {
-		return policy.Clock{Earliest: floor, Latest: floor}
+func isBehind(t, other time.Time) bool { return other.Sub(t) > policy.ClockSlack }
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
 	}
-	ceiling := runningUntil.Add(reportingLag)
-	if recent := floor.Add(reportingLag); c.isRecent && recent.Before(ceiling) {
-		ceiling = recent
-	}
-	possible := slices.DeleteFunc(slices.Clone(times), func(t time.Time) bool { return t.After(ceiling) })
-	if len(possible) == 0 {
-		// Either the sources are ahead or the reply is stale, and nothing tells which.
-		possible = append(slices.Clone(times), floor)
-	}
-	return policy.Clock{Earliest: slices.MinFunc(possible, time.Time.Compare), Latest: slices.MaxFunc(possible, time.Time.Compare)}
+	return b
 }

@@ -5,15 +5,15 @@ import "time"
 // Memory is what one sweep must tell the next, by sandbox ID. Its JSON is part of the state format.
 type Memory map[string]Record
 
-// Record is what E2B cannot tell about a sandbox. Most sandboxes have none.
+// Record is what a sweep has learned about a sandbox and E2B does not store. Most sandboxes have none.
 type Record struct {
 	// Unconfirmed is set when a change to its egress failed: a self-hosted server stores rules before it applies them.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Refusal is E2B's reason for a failure that trying again will not cure.
 	Refusal string `json:"refusal,omitempty"`
-	// Unread is set when the read before a repair failed, and an audit would not make that read.
+	// Unread is set when the read before a repair failed. It makes audits repeat that read, or every plan would propose the repair again.
 	Unread bool `json:"unread,omitempty"`
-	// OwnMarker is Terraform's marker, on the sandbox that Terraform is taken to have started with it.
+	// OwnMarker is Terraform's marker, if this is the sandbox that Terraform started with it.
 	OwnMarker string `json:"own_marker,omitempty"`
 	// CopiedMarker is set on any other sandbox with that marker.
 	CopiedMarker bool `json:"copied_marker,omitempty"`

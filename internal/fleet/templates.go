@@ -22,7 +22,7 @@ func (s *sweep) resolveTemplates(ctx context.Context, policies []policy.Policy, 
 		p.Match.Templates = slices.Clone(p.Match.Templates)
 		for i, reference := range p.Match.Templates {
 			name := e2b.ParseTemplateRef(strings.ToLower(reference)).Template
-			if _, resolved := ids[name]; !resolved {
+			if _, seen := ids[name]; !seen {
 				ids[name], err = s.templateID(ctx, name)
 				if errors.Is(err, e2b.ErrNotFound) {
 					unknown = append(unknown, name)
@@ -37,15 +37,16 @@ func (s *sweep) resolveTemplates(ctx context.Context, policies []policy.Policy, 
 	return resolved, unknown, nil
 }
 
-// templateID gives "" for another team's template that no sandbox uses. A name under
-// another team's prefix is then not found, since nothing tells it from a misspelt one.
+// templateID resolves a name. Another team's template can be resolved only through a sandbox that uses it. Without one,
+// the result is "" if E2B confirms that the template exists, and ErrNotFound if the name might as well be misspelt.
 func (s *sweep) templateID(ctx context.Context, name string) (string, error) {
 	id, err := s.api.ResolveTemplate(ctx, name)
 	exists := errors.Is(err, e2b.ErrAccessDenied)
 	if !exists && !errors.Is(err, e2b.ErrInvalidRequest) {
 		return id, err
 	}
-	if id, err := s.api.PublicTemplateID(ctx, name); id != "" || err != nil || exists {
+	id, err = s.api.PublicTemplateID(ctx, name)
+	if id != "" || err != nil || exists {
 		return id, err
 	}
 	return "", e2b.ErrNotFound

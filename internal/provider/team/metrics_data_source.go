@@ -17,32 +17,33 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-type teamMetricsModel struct {
+type metricsModel struct {
 	core.PeriodModel
 	TeamID        types.String  `tfsdk:"team_id"`
-	Samples       []teamSample  `tfsdk:"samples"`
+	Samples       []sampleModel `tfsdk:"samples"`
 	MaxConcurrent types.Int64   `tfsdk:"max_concurrent_sandboxes"`
 	MaxStartRate  types.Float64 `tfsdk:"max_starts_per_second"`
 }
 
-type teamSample struct {
+type sampleModel struct {
 	Timestamp  types.String `tfsdk:"timestamp"`
 	Concurrent int64        `tfsdk:"concurrent_sandboxes"`
 	StartRate  float64      `tfsdk:"starts_per_second"`
 }
 
-type teamMetricsDataSource struct{ core.PeriodSource }
+type metricsDataSource struct{ core.PeriodSource }
 
+// NewMetricsDataSource returns the e2b_team_metrics data source.
 func NewMetricsDataSource() datasource.DataSource {
-	return &teamMetricsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_team_metrics")}}
+	return &metricsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_team_metrics")}}
 }
 
-func (*teamMetricsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func (*metricsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "How many sandboxes the team has run and started over time. A server without a metrics store has no samples, and peaks of 0.",
 		Attributes: core.MergeAttributes(core.PeriodAttributes(), core.DataAttributes{
-			"team_id":                  core.ComputedString("ID of the team: the provider's `team_id`, else the one that E2B's replies show for the API key."),
-			"max_concurrent_sandboxes": core.ComputedInt64("Most sandboxes that ran at once in the period."),
+			"team_id":                  core.ComputedString("ID of the team: the provider's `team_id`, or if that is not set, the one that E2B's replies show for the API key."),
+			"max_concurrent_sandboxes": core.ComputedInt64("Highest number of sandboxes that ran at once in the period."),
 			"max_starts_per_second":    core.ComputedFloat64("Highest rate at which sandboxes started in the period, per second."),
 			"samples": core.ComputedObjects("The samples, oldest first.", core.DataAttributes{
 				"timestamp":            core.ComputedString("When it was taken, in RFC 3339."),
@@ -53,8 +54,8 @@ func (*teamMetricsDataSource) Schema(_ context.Context, _ datasource.SchemaReque
 	}
 }
 
-func (d *teamMetricsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *teamMetricsModel) error {
+func (d *metricsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *metricsModel) error {
 		err := m.read(ctx, d.API)
 		if errors.Is(err, e2b.ErrTeamUnknown) || errors.Is(err, e2b.ErrMetricsDenied) {
 			return fmt.Errorf("%w\n\nSet team_id in the provider block (E2B_PROJECT_ID, E2B_TEAM_ID) to the API key's own team", err)
@@ -63,7 +64,7 @@ func (d *teamMetricsDataSource) Read(ctx context.Context, req datasource.ReadReq
 	})
 }
 
-func (m *teamMetricsModel) read(ctx context.Context, api *e2b.Client) error {
+func (m *metricsModel) read(ctx context.Context, api *e2b.Client) error {
 	teamID, err := api.FindTeamID(ctx)
 	if err != nil {
 		return err
@@ -77,11 +78,14 @@ func (m *teamMetricsModel) read(ctx context.Context, api *e2b.Client) error {
 		return err
 	}
 	startRate, err := api.TeamPeak(ctx, teamID, e2b.SandboxStartRate, m.Period())
+	if err != nil {
+		return err
+	}
 
 	slices.SortStableFunc(samples, func(a, b e2b.TeamSample) int { return cmp.Compare(a.UnixTime, b.UnixTime) })
-	m.Samples = core.ConvertAll(samples, func(sample e2b.TeamSample) teamSample {
-		return teamSample{core.Timestamp(time.Unix(sample.UnixTime, 0)), sample.Concurrent, sample.StartsPerSecond}
+	m.Samples = core.ConvertAll(samples, func(sample e2b.TeamSample) sampleModel {
+		return sampleModel{core.Timestamp(time.Unix(sample.UnixTime, 0)), sample.Concurrent, sample.StartsPerSecond}
 	})
 	m.TeamID, m.MaxConcurrent, m.MaxStartRate = types.StringValue(teamID), types.Int64Value(int64(math.Round(concurrent))), types.Float64Value(startRate)
-	return err
+	return nil
 }

@@ -21,14 +21,14 @@ var (
 	limitsTypes   = objectTypes(limitsAttributes())
 )
 
-type teamSettingsModel struct {
+type settingsModel struct {
 	ID                  types.String  `tfsdk:"id"`
 	MaxRunningSandboxes types.Int64   `tfsdk:"max_running_sandboxes"`
 	MaxHourlyCostUSD    types.Float64 `tfsdk:"max_hourly_cost_usd"`
 	Policies            types.List    `tfsdk:"sandbox_policy"`
 	sdkOptionsModel
 	fleetModel
-	teamStatusModel
+	statusModel
 }
 
 // fleetModel is what a sweep found.
@@ -47,8 +47,8 @@ type violationModel struct {
 	Detail    string `tfsdk:"detail"`
 }
 
-// teamStatusModel is what E2B tells an operator about the team.
-type teamStatusModel struct {
+// statusModel is what E2B tells an operator about the team.
+type statusModel struct {
 	Limits        types.Object `tfsdk:"limits"`
 	Blocked       types.Bool   `tfsdk:"blocked"`
 	BlockedReason types.String `tfsdk:"blocked_reason"`
@@ -65,17 +65,17 @@ type limitsModel struct {
 	EventRetentionDays  int64 `tfsdk:"events_ttl_days"`
 }
 
-// hasMaximaOf compares costs as float64, since a function's result comes back from state with other digits beyond that.
-func (m teamSettingsModel) hasMaximaOf(other teamSettingsModel) bool {
+// hasSameMaximums compares costs as float64, since a computed number has more digits in the plan than state keeps.
+func (m settingsModel) hasSameMaximums(other settingsModel) bool {
 	cost, otherCost := m.MaxHourlyCostUSD, other.MaxHourlyCostUSD
 	return m.MaxRunningSandboxes.Equal(other.MaxRunningSandboxes) &&
 		(cost.Equal(otherCost) || core.IsKnown(cost) && core.IsKnown(otherCost) && cost.ValueFloat64() == otherCost.ValueFloat64())
 }
 
-// forgetFindings lets an apply find whatever is there by then.
-func (m *teamSettingsModel) forgetFindings() {
+// markFindingsUnknown is for the plan of an update, since the sandboxes may change before the apply.
+func (m *settingsModel) markFindingsUnknown() {
 	m.fleetModel = fleetModel{types.ListUnknown(violationType), types.Int64Unknown(), types.Int64Unknown(), types.Int64Unknown(), types.Float64Unknown()}
-	m.teamStatusModel = teamStatusModel{types.ObjectUnknown(limitsTypes), types.BoolUnknown(), types.StringUnknown()}
+	m.statusModel = statusModel{types.ObjectUnknown(limitsTypes), types.BoolUnknown(), types.StringUnknown()}
 }
 
 func fleetModelOf(ctx context.Context, report fleet.Report, diags *diag.Diagnostics) fleetModel {
@@ -93,8 +93,8 @@ func fleetModelOf(ctx context.Context, report fleet.Report, diags *diag.Diagnost
 }
 
 // readTeamStatus never fails, since the policy works without it.
-func readTeamStatus(ctx context.Context, api *e2b.Client, diags *diag.Diagnostics) teamStatusModel {
-	m := teamStatusModel{Limits: types.ObjectNull(limitsTypes)}
+func readTeamStatus(ctx context.Context, api *e2b.Client, diags *diag.Diagnostics) statusModel {
+	m := statusModel{Limits: types.ObjectNull(limitsTypes)}
 	if !api.HasAdminToken() {
 		return m
 	}

@@ -20,36 +20,37 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
 )
 
-func (*teamSettingsResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+func (*settingsResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "The team's sandbox policy. Each plan checks every live sandbox against it, whoever started it, and an apply repairs them. " +
+		MarkdownDescription: "The team's sandbox policy. Each plan checks every live sandbox against it, whoever started the sandbox, and an apply repairs those that break it. " +
 			"E2B has no such setting: the policy lives in Terraform's state and acts only when Terraform runs, " +
-			"so it does not stop a holder of the API key in between. Destroy forgets it and touches no sandbox.",
+			"so between runs anyone with the API key can break it. Destroying it removes the policy from state and changes no sandbox. " +
+			"Changing any argument updates the settings in place. A maximum or a rule that is left out is not checked.",
 		Attributes: map[string]schema.Attribute{
 			"max_running_sandboxes": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
-				MarkdownDescription: "Warn when more sandboxes than this are running. Default: no maximum." + core.ChangeInPlace,
+				MarkdownDescription: "Warn when more sandboxes than this are running.",
 			},
 			"max_hourly_cost_usd": schema.Float64Attribute{
 				Optional: true, Validators: []validator.Float64{float64validator.AtLeast(0)},
-				MarkdownDescription: "Warn when `hourly_cost_usd` is above this many US dollars. Default: no maximum." + core.ChangeInPlace,
+				MarkdownDescription: "Warn when `hourly_cost_usd` is above this many US dollars.",
 			},
 
-			"id": core.StableString("Always `" + teamSettingsID + "`."),
+			"id": core.StableString("Always `" + settingsID + "`."),
 			"violations": schema.ListNestedAttribute{
 				Computed: true, MarkdownDescription: "The first 100 violations, sorted by sandbox, policy and rule.",
 				NestedObject: schema.NestedAttributeObject{Attributes: violationAttributes()},
 			},
-			"violation_count":   foundInt64("Number of violations, also beyond the first 100. A sandbox has one for each rule of each policy that it breaks."),
-			"mendable_count":    foundInt64("Number of sandboxes that an apply would repair or pause. While it is above zero, a plan shows an update."),
-			"running_sandboxes": foundInt64("Number of the team's sandboxes that are running."),
+			"violation_count":   computedInt64("Number of violations, including those that `violations` leaves out. A sandbox has one for each rule of each policy that it breaks."),
+			"mendable_count":    computedInt64("Number of sandboxes that an apply would repair or pause. While it is above zero, a plan shows an update."),
+			"running_sandboxes": computedInt64("Number of the team's sandboxes that are running."),
 			"hourly_cost_usd": schema.Float64Attribute{
 				Computed: true, MarkdownDescription: "Estimated US dollars an hour for the running sandboxes, from list prices.",
 			},
 			"sdk_options": schema.MapAttribute{
 				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "By policy name, JSON that the JS SDK's `Sandbox.create` takes as it is, and that complies. " +
-					"The template and the keys of `required_metadata` are the caller's to add. Known at plan.",
+				MarkdownDescription: "For each policy, by name, JSON options with which the JS SDK's `Sandbox.create` starts a sandbox that complies. " +
+					"The caller must add the template and the keys of `required_metadata`. The options are known at plan.",
 			},
 			"sdk_options_python": schema.MapAttribute{
 				Computed: true, ElementType: types.StringType,
@@ -59,8 +60,8 @@ func (*teamSettingsResource) Schema(_ context.Context, _ resource.SchemaRequest,
 				Computed: true, Attributes: limitsAttributes(),
 				MarkdownDescription: "What the team's plan allows, from E2B. Null unless the provider has `admin_token` and `team_id`, and the server reports limits.",
 			},
-			"blocked":        schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether E2B keeps the team from starting sandboxes. Null where `limits` is."},
-			"blocked_reason": foundString("E2B's reason for `blocked`, if it gives one."),
+			"blocked":        schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether E2B keeps the team from starting sandboxes. Null whenever `limits` is null."},
+			"blocked_reason": computedString("E2B's reason for `blocked`, if it gives one."),
 		},
 		Blocks: map[string]schema.Block{"sandbox_policy": sandboxPolicyBlock()},
 	}
@@ -70,34 +71,34 @@ func sandboxPolicyBlock() schema.ListNestedBlock {
 	maximum := func(description string) schema.Int64Attribute {
 		return schema.Int64Attribute{
 			Optional: true, Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
-			MarkdownDescription: description + " Default: no maximum." + core.ChangeInPlace,
+			MarkdownDescription: description,
 		}
 	}
 	return schema.ListNestedBlock{
-		MarkdownDescription: "Rules for the sandboxes that `match` picks. A sandbox must obey every policy that matches it.",
+		MarkdownDescription: "Rules for the sandboxes that `match` selects. A sandbox must obey every policy that matches it.",
 		NestedObject: schema.NestedBlockObject{
 			Attributes: map[string]schema.Attribute{
 				"name": schema.StringAttribute{
 					Required: true, Validators: core.NonBlank.ForString(),
-					MarkdownDescription: "Unique name, shown in `violations` and the key in `sdk_options`." + core.ChangeInPlace,
+					MarkdownDescription: "Unique name of the policy. It appears in `violations`, and is the key in `sdk_options`.",
 				},
 				"enforcement": schema.StringAttribute{
 					Optional: true, Computed: true, Default: stringdefault.StaticString(string(policy.Audit)),
 					Validators: []validator.String{stringvalidator.OneOf(string(policy.Audit), string(policy.Repair), string(policy.Pause))},
 					MarkdownDescription: "`audit` only warns. `repair` narrows egress and shortens timeouts on apply. `pause` also pauses what cannot be repaired, or whose repair fails. " +
 						"A repair does not cut connections that are already open. " +
-						"Paused sandboxes, and those that this provider started, are only reported. Default: `audit`." + core.ChangeInPlace,
+						"Paused sandboxes, and those that this provider started, are only reported. Default: `audit`.",
 				},
-				"max_timeout_seconds": maximum("Most seconds that a running sandbox may have left."),
-				"max_cpu_count":       maximum("Most vCPUs that a sandbox may have."),
-				"max_memory_mb":       maximum("Most memory that a sandbox may have, in MiB."),
+				"max_timeout_seconds": maximum("Maximum number of seconds that a running sandbox may have left."),
+				"max_cpu_count":       maximum("Maximum number of vCPUs that a sandbox may have."),
+				"max_memory_mb":       maximum("Maximum memory that a sandbox may have, in MiB."),
 				"required_metadata": schema.SetAttribute{
 					Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForSetElements(),
-					MarkdownDescription: "Metadata keys that must have a value that is not empty. Default: none." + core.ChangeInPlace,
+					MarkdownDescription: "Metadata keys that must have a value that is not empty.",
 				},
 				"exclude_sandbox_ids": schema.SetAttribute{
 					Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForSetElements(),
-					MarkdownDescription: "Sandboxes that the policy neither checks nor changes, such as an imported `e2b_sandbox`. Default: none." + core.ChangeInPlace,
+					MarkdownDescription: "IDs of sandboxes that the policy neither checks nor changes, such as an imported `e2b_sandbox`.",
 				},
 			},
 			Blocks: map[string]schema.Block{"match": matchBlock(), "network": ceilingBlock()},
@@ -113,11 +114,11 @@ func matchBlock() schema.SingleNestedBlock {
 				Optional: true, ElementType: types.StringType, Validators: append(core.TemplateReference.ForSetElements(), setvalidator.SizeAtLeast(1)),
 				MarkdownDescription: "Only sandboxes of one of these templates, by ID, name or `reference`. " +
 					"A tag or build is ignored, since E2B does not tell which one a sandbox came from. " +
-					"A sandbox that starts from a snapshot has the snapshot's ID as its template. Default: any." + core.ChangeInPlace,
+					"A sandbox that starts from a snapshot has the snapshot's ID as its template.",
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: append(core.MetadataKey.ForMapKeys(), mapvalidator.NoNullValues()),
-				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. They show in `sdk_options`, also when sensitive. Default: any." + core.ChangeInPlace,
+				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. They appear in `sdk_options`, even if they are sensitive.",
 			},
 		},
 	}
@@ -127,46 +128,46 @@ func matchBlock() schema.SingleNestedBlock {
 func ceilingBlock() schema.SingleNestedBlock {
 	attributes := map[string]schema.Attribute{"allow_public_traffic": schema.BoolAttribute{
 		Optional:            true,
-		MarkdownDescription: "`false` requires that a sandbox's URLs need a token, which E2B fixes at its start. Default: `true`, which allows either." + core.ChangeInPlace,
+		MarkdownDescription: "If `false`, a sandbox complies only if its URLs need a token. This cannot be repaired, since E2B sets it when the sandbox starts. Default: `true`, which allows both kinds.",
 	}}
 	sandboxAttributes := network.Block().Attributes
 	for _, name := range []string{"allow_out", "deny_out", "allow_unlisted", "allow_internet_access"} {
 		attributes[name] = sandboxAttributes[name]
 	}
 	return schema.SingleNestedBlock{
-		MarkdownDescription: "A ceiling: a sandbox complies if it can reach no more than one with this network could. " +
-			"A domain may resolve to any address, so under a ceiling that denies some public address, a sandbox may allow only the domains that the ceiling lists.",
+		MarkdownDescription: "The most open network that the policy allows. A sandbox complies if it can reach no more than a sandbox with this network could. " +
+			"A domain may resolve to any address, so if this block denies any public address, a sandbox may allow only the domains that this block lists.",
 		Attributes: attributes,
 	}
 }
 
 func violationAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"sandbox_id": foundString("ID of the sandbox."),
-		"policy":     foundString("Name of the policy."),
-		"rule": foundString("`network`, `allow_public_traffic`, `max_timeout_seconds`, `required_metadata`, `max_cpu_count` or `max_memory_mb`; " +
+		"sandbox_id": computedString("ID of the sandbox."),
+		"policy":     computedString("Name of the policy."),
+		"rule": computedString("`network`, `allow_public_traffic`, `max_timeout_seconds`, `required_metadata`, `max_cpu_count` or `max_memory_mb`; " +
 			"or `unreadable` for a sandbox that could not be checked."),
-		"detail": foundString("How the sandbox breaks the rule. It does not change as time passes."),
+		"detail": computedString("How the sandbox breaks the rule. It does not change as time passes."),
 	}
 }
 
 func limitsAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"max_length_hours":           foundInt64("Most hours that a sandbox may run without a pause."),
-		"concurrent_sandboxes":       foundInt64("Most sandboxes that may run at once."),
-		"concurrent_template_builds": foundInt64("Most builds that may run at once."),
-		"max_cpu_count":              foundInt64("Most vCPUs of a template."),
-		"max_memory_mb":              foundInt64("Most memory of a template, in MiB."),
-		"disk_mb":                    foundInt64("Disk that the plan includes, in MiB."),
-		"max_free_disk_mb":           foundInt64("Most that a template's `min_free_disk_mb` may be, in MiB."),
-		"events_ttl_days":            foundInt64("Days for which sandbox events are kept."),
+		"max_length_hours":           computedInt64("Maximum number of hours that a sandbox may run without a pause."),
+		"concurrent_sandboxes":       computedInt64("Maximum number of sandboxes that may run at once."),
+		"concurrent_template_builds": computedInt64("Maximum number of builds that may run at once."),
+		"max_cpu_count":              computedInt64("Maximum number of vCPUs of a template."),
+		"max_memory_mb":              computedInt64("Maximum memory of a template, in MiB."),
+		"disk_mb":                    computedInt64("Disk that the plan includes, in MiB."),
+		"max_free_disk_mb":           computedInt64("Maximum value of a template's `min_free_disk_mb`, in MiB."),
+		"events_ttl_days":            computedInt64("Days for which sandbox events are kept."),
 	}
 }
 
-func foundString(description string) schema.Attribute {
+func computedString(description string) schema.Attribute {
 	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 }
 
-func foundInt64(description string) schema.Attribute {
+func computedInt64(description string) schema.Attribute {
 	return schema.Int64Attribute{Computed: true, MarkdownDescription: description}
 }

@@ -20,7 +20,7 @@ import (
 // mostNamedSandboxes keeps a warning short, however large the fleet.
 const mostNamedSandboxes = 5
 
-var remedyWords = map[policy.Remedy]string{
+var remedyDescriptions = map[policy.Remedy]string{
 	policy.WillRepair:       "an apply of this policy repairs it",
 	policy.WillPause:        "an apply of this policy pauses it",
 	policy.OnlyAudited:      "audited only",
@@ -33,7 +33,14 @@ var remedyWords = map[policy.Remedy]string{
 	policy.LeftFixed:        "cannot be changed once a sandbox has started",
 }
 
-// warnOfViolations gives one warning a policy. Its name goes in the summary, or Terraform would fold them into one.
+// warnOfFindings reports what a sweep found. summaryFormat takes the name of a policy that sandboxes break.
+func warnOfFindings(summaryFormat string, report fleet.Report, diags *diag.Diagnostics) {
+	warnOfViolations(summaryFormat, report, diags)
+	warnOfUnknownTemplates(report, diags)
+	warnOfSharedMarkers(report, diags)
+}
+
+// warnOfViolations adds one warning for each policy. The summary has the policy's name, since Terraform merges warnings with the same summary.
 func warnOfViolations(summaryFormat string, report fleet.Report, diags *diag.Diagnostics) {
 	byPolicy := map[string][]policy.Violation{}
 	for _, v := range report.Violations {
@@ -48,7 +55,7 @@ func warnOfViolations(summaryFormat string, report fleet.Report, diags *diag.Dia
 	}
 }
 
-// describeViolations gives a paragraph to each rule and remedy.
+// describeViolations writes one paragraph for each combination of rule and remedy.
 func describeViolations(violations []policy.Violation) string {
 	type group struct {
 		rule   policy.Rule
@@ -61,7 +68,7 @@ func describeViolations(violations []policy.Violation) string {
 	}
 	var paragraphs []string
 	for _, g := range slices.SortedFunc(maps.Keys(ids), func(a, b group) int { return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.remedy, b.remedy)) }) {
-		paragraph := fmt.Sprintf("%s: %s (%s)\n  %s", g.rule, countSandboxes(len(ids[g])), remedyWords[g.remedy], example[g])
+		paragraph := fmt.Sprintf("%s: %s (%s)\n  %s", g.rule, countSandboxes(len(ids[g])), remedyDescriptions[g.remedy], example[g])
 		if others := ids[g][1:]; len(others) > 0 {
 			paragraph += "\n  also " + core.JoinFirst(others, mostNamedSandboxes-1)
 		}
@@ -84,7 +91,7 @@ func warnOfUnknownTemplates(report fleet.Report, diags *diag.Diagnostics) {
 	}
 }
 
-func (m teamSettingsModel) warnOfMaxima(report fleet.Report, diags *diag.Diagnostics) {
+func (m settingsModel) warnOfExceededMaximums(report fleet.Report, diags *diag.Diagnostics) {
 	if most := m.MaxRunningSandboxes; core.IsKnown(most) && report.Running > most.ValueInt64() {
 		diags.AddAttributeWarning(path.Root("max_running_sandboxes"), "Too many sandboxes are running", fmt.Sprintf(
 			"The team runs %s, and max_running_sandboxes is %d. Nothing is paused or killed for this.", countSandboxes(int(report.Running)), most.ValueInt64()))
@@ -105,23 +112,22 @@ func warnOfSharedMarkers(report fleet.Report, diags *diag.Diagnostics) {
 
 // repairFailure shows every failure. Sandboxes that failed in the same way share a line.
 func repairFailure(failures []fleet.Failure) diag.Diagnostic {
-	var distinct []fleet.Failure
 	var causes []string
-	others := map[string][]string{}
+	byCause := map[string][]fleet.Failure{}
 	for _, f := range failures {
 		cause := strings.ReplaceAll(f.Error(), f.SandboxID, "")
-		if slices.Contains(causes, cause) {
-			others[cause] = append(others[cause], f.SandboxID)
-		} else {
-			distinct, causes = append(distinct, f), append(causes, cause)
+		if byCause[cause] == nil {
+			causes = append(causes, cause)
 		}
+		byCause[cause] = append(byCause[cause], f)
 	}
-	shown := make([]error, len(distinct))
-	for i, f := range distinct {
-		shown[i] = f
-		if ids := others[causes[i]]; len(ids) > 0 {
-			shown[i] = fmt.Errorf("%w\nThe same happened to %s", f, strings.Join(ids, ", "))
+	shown := core.ConvertAll(causes, func(cause string) error {
+		first, others := byCause[cause][0], byCause[cause][1:]
+		if len(others) == 0 {
+			return first
 		}
-	}
+		ids := core.ConvertAll(others, func(f fleet.Failure) string { return f.SandboxID })
+		return fmt.Errorf("%w\nThe same happened to %s", first, strings.Join(ids, ", "))
+	})
 	return core.ErrorDiagnostic("Cannot repair every sandbox", errors.Join(shown...))
 }

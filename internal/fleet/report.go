@@ -1,0 +1,81 @@
+package fleet
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
+)
+
+// Failure is what went wrong while a sandbox was repaired or paused.
+type Failure struct {
+	// SandboxID is empty for a failure of the whole sweep.
+	SandboxID string
+	Err       error
+}
+
+func (f Failure) Error() string {
+	if f.SandboxID == "" {
+		return f.Err.Error()
+	}
+	return fmt.Sprintf("sandbox %s: %v", f.SandboxID, f.Err)
+}
+
+func (f Failure) Unwrap() error { return f.Err }
+
+// LostWork reports whether a pause lost the sandbox, or rolled it back to an older save.
+func (f Failure) LostWork() bool {
+	_, lost := errors.AsType[*e2b.LostError](f.Err)
+	return lost
+}
+
+// Report is the fleet as a sweep left it.
+type Report struct {
+	// Violations are sorted.
+	Violations []policy.Violation
+	// Repairable counts the sandboxes that Enforce would repair or pause.
+	Repairable    int64
+	Running       int64
+	HourlyCostUSD float64
+	// UnknownTemplates are those that a policy names and E2B does not know.
+	UnknownTemplates []string
+	// CopiedMarkers are the sandboxes under a policy that have Terraform's marker, but are not known to have been started by Terraform.
+	CopiedMarkers []string
+	// ReadFailure is the cause for one of the unreadable sandboxes.
+	ReadFailure error
+	Failures    []Failure
+	Memory      Memory
+}
+
+func newReport(visits []*visit) Report {
+	report := Report{Memory: Memory{}}
+	var live []e2b.ListedSandbox
+	for _, v := range visits {
+		if v.failure != nil {
+			report.Failures = append(report.Failures, Failure{v.sandbox.ID, v.failure})
+		}
+		if v.gone {
+			continue
+		}
+		live = append(live, v.sandbox.ListedSandbox)
+		report.Violations = append(report.Violations, v.verdict.Violations...)
+		if v.verdict.Acts() {
+			report.Repairable++
+		}
+		if report.ReadFailure == nil {
+			report.ReadFailure = v.readFailure
+		}
+		if v.record.CopiedMarker && len(v.policies) > 0 {
+			report.CopiedMarkers = append(report.CopiedMarkers, v.sandbox.ID)
+		}
+		if v.record != (Record{}) {
+			report.Memory[v.sandbox.ID] = v.record
+		}
+	}
+	slices.Sort(report.CopiedMarkers)
+	slices.SortFunc(report.Violations, policy.Violation.Compare)
+	report.Running, report.HourlyCostUSD = e2b.RunningTotals(live)
+	return report
+}
