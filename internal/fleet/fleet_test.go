@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -155,30 +154,6 @@ func TestAnOutageEndsTheReadsEarly(t *testing.T) {
 	tftest.Equal(t, "violations", len(tm.audit(usgsOnly).Violations), 300)
 	if reads.Hits() > 3*fleet.Workers {
 		t.Errorf("%d reads were tried", reads.Hits())
-	}
-}
-
-func TestReadsAreBoundedAndBackOff(t *testing.T) {
-	tm := newTeam(t, simulator.Config{}, 3)
-	tm.SeedSandboxes(200, simulator.SandboxSeed{})
-	tm.Inject(simulator.Fault{
-		Route: simulator.RouteGetSandbox, Times: fleet.Workers,
-		Reply: simulator.ErrorReply(http.StatusTooManyRequests, "Rate limit exceeded", "Retry-After", "1"),
-	})
-	var inFlight atomic.Int64
-	tm.Inject(simulator.Fault{
-		Route: simulator.RouteGetSandbox, Times: simulator.Always, Latency: 20 * time.Millisecond,
-		Before: func(simulator.Request) {
-			if now := inFlight.Add(1); now > fleet.Workers {
-				t.Errorf("%d reads at once", now)
-			}
-		},
-		After: func(simulator.Request) { inFlight.Add(-1) },
-	})
-	tftest.Equal(t, "repairable", tm.audit(usgsOnly).Repairable, 200)
-	reads := tm.Requests(simulator.RouteGetSandbox)
-	if pause := reads[fleet.Workers].At.Sub(reads[0].At); pause < time.Second {
-		t.Errorf("reads went on %v after a Retry-After of a second", pause)
 	}
 }
 

@@ -42,7 +42,7 @@ func (v *visit) applyWithRetries(ctx context.Context, r repair) error {
 	retries := v.sweep.api.NewRetries()
 	for {
 		err := r.apply(v, ctx)
-		if !e2b.IsTransient(err) || !retries.Wait(ctx, err) {
+		if !e2b.IsTransient(err) || !retries.Left() || retries.Wait(ctx, err) != nil {
 			return err
 		}
 		v.read(ctx)

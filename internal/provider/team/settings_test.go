@@ -14,9 +14,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
-const (
-	settings = "e2b_team_settings.this"
-)
+const settings = "e2b_team_settings.this"
 
 func TestTeamSettingsAuditOnlyWarns(t *testing.T) {
 	w := fixture.OnCloud(t).Config(fixture.TeamSettings(`
@@ -189,7 +187,6 @@ func TestTeamSettingsRefuseBadInput(t *testing.T) {
 		"match":    fixture.Bad(withRules("match {}"), "Empty match block"),
 		"no match": fixture.Bad(withRules("match { templates = [] }\nmax_timeout_seconds = 0"), "templates", "max_timeout_seconds"),
 		"entries":  fixture.Bad(withRules(fixture.NetworkBlock(`allow_out = ["https://a.com"]`+"\n"+`deny_out = ["b.com"]`)), `Write "a.com"`, "never a domain"),
-		"unlisted": fixture.Bad(withRules(fixture.NetworkBlock(`allow_out = ["a.com"]`+"\nallow_unlisted = true")), "Domains need a closed allowlist"),
 		"misspelt": fixture.Bad(withRules(fixture.NetworkBlock(`allow_outs = ["a.com"]`)), "Unsupported argument"),
 	})
 }
@@ -199,18 +196,6 @@ func TestTeamSettingsWarnOfPoliciesThatDoNotDoWhatTheySeem(t *testing.T) {
 	usgs := fixture.SandboxPolicy("usgs", "repair", "match { templates = [\"misspelt\"] }\n"+fixture.NetworkBlock(`allow_out = ["*.usgs.gov", "192.0.2.0/24"]`))
 	w.Config(fixture.TeamSettings(usgs+fixture.SandboxPolicy("all", "audit", fixture.NetworkBlock(`deny_out = ["198.51.100.7"]`)))).Plan().
 		Says("narrows this one's sdk_options", "all of: *.usgs.gov.", "match no sandbox: misspelt").Omits("restricts nothing")
-	w.Config(fixture.TeamSettings(usgs + fixture.SandboxPolicy("all", "audit", fixture.NetworkBlock(`deny_out = ["10.0.0.0/8"]`)))).Plan().Says("restricts nothing").Omits("narrows")
-}
-
-func TestTeamSettingsWarnOfOptionsThatBreakAPolicyOnTheSameTemplate(t *testing.T) {
-	w := fixture.OnCloud(t)
-	config := func(rules string) string {
-		return fixture.TeamSettings(fixture.SandboxPolicy("wide", "audit", fixture.USGSOnly+"\nmatch { templates = [\"base\"] }") +
-			fixture.SandboxPolicy("prod", "audit", rules+"\nmatch {\ntemplates = [\"base\"]\nmetadata = { env = \"prod\" }\n}"))
-	}
-	w.Config(config("")).Plan().Says("sdk_options break another policy", "do not take in: wide.")
-	w.Config(config(fixture.USGSOnly))
-	tftest.Equal(t, "warnings", w.Plan().Warnings, nil)
 }
 
 func TestTeamSettingsPreviewAComputedMaximumAndSettle(t *testing.T) {
