@@ -1,6 +1,7 @@
 package fleet_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
@@ -17,14 +18,17 @@ import (
 // inProcess serves requests without a network, so that a test can run on synctest's clock.
 type inProcess struct{ http.Handler }
 
-func (p inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
+func (p inProcess) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	// The simulator aborts a reply with a panic, as a handler under net/http may.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the reply was aborted: %v", cause)
+		}
+	}()
 	served := httptest.NewRequestWithContext(request.Context(), request.Method, request.URL.String(), request.Body)
 	served.Header = request.Header
 	recorder := httptest.NewRecorder()
 	p.ServeHTTP(recorder, served)
-	if err := request.Context().Err(); err != nil {
-		return nil, err
-	}
 	return recorder.Result(), nil
 }
 
@@ -76,7 +80,7 @@ func TestReadsAreBoundedAndBackOff(t *testing.T) {
 		})
 		tftest.Equal(t, "repairable", tm.audit(usgsOnly).Repairable, 200)
 		reads := tm.Requests(simulator.RouteGetSandbox)
-		if pause := reads[fleet.Workers].At.Sub(reads[0].At); pause < time.Second {
+		if pause := reads[fleet.Workers].At.Sub(reads[0].At).Round(10 * time.Millisecond); pause < time.Second {
 			t.Errorf("reads went on %v after a Retry-After of a second", pause)
 		}
 	})

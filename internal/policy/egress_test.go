@@ -11,7 +11,13 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 )
 
-const trials = 3000
+// trials is how many random cases a test tries.
+func trials() int {
+	if testing.Short() {
+		return 300
+	}
+	return 3000
+}
 
 func only(entries ...string) policy.Egress {
 	return policy.Egress{Allow: entries, Deny: []string{denyAll}}
@@ -44,7 +50,7 @@ func escapes(e, ceiling policy.Egress) bool {
 
 func TestContainmentAgreesWithTheModel(t *testing.T) {
 	r, inside := rand.New(rand.NewPCG(1, 1)), 0
-	for range trials {
+	for range trials() {
 		e, ceiling := anyEgress(r), anyCeiling(r)
 		beyond := e.Beyond(ceiling)
 		if want := escapes(e, ceiling); want != (len(beyond) > 0) {
@@ -54,14 +60,14 @@ func TestContainmentAgreesWithTheModel(t *testing.T) {
 			inside++
 		}
 	}
-	if inside < trials/10 || inside > trials*9/10 {
-		t.Errorf("%d of %d cases comply, so one answer is hardly tested", inside, trials)
+	if inside < trials()/10 || inside > trials()*9/10 {
+		t.Errorf("%d of %d cases comply, so one answer is hardly tested", inside, trials())
 	}
 }
 
 func TestARepairNeverWidensEndsCompliantAndIsStable(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for range trials {
+	for range trials() {
 		e, ceilings := anyEgress(r), []policy.Egress{anyCeiling(r), anyCeiling(r), anyCeiling(r)}[:1+r.IntN(3)]
 		narrowed := e.Narrow(ceilings...)
 		reversed := slices.Clone(ceilings)

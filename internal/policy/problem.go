@@ -19,6 +19,16 @@ type Problem struct {
 	Warning bool
 }
 
+type problems []Problem
+
+func (p *problems) addError(argument, summary, detail string) {
+	*p = append(*p, Problem{Argument: argument, Summary: summary, Detail: detail})
+}
+
+func (p *problems) addWarning(argument, summary, detail string) {
+	*p = append(*p, Problem{Argument: argument, Summary: summary, Detail: detail, Warning: true})
+}
+
 // joinFirst lists the first few items and counts the rest.
 func joinFirst(items []string, most int) string {
 	if len(items) <= most {

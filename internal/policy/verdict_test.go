@@ -81,7 +81,7 @@ func TestWhatEachEnforcementDoes(t *testing.T) {
 
 func TestOneRepairSatisfiesEveryEnforcedPolicy(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
-	for range trials {
+	for range trials() {
 		before := anyEgress(r)
 		policies := make([]policy.Policy, 3)
 		for i := range policies {
@@ -129,7 +129,7 @@ func TestSDKOptions(t *testing.T) {
 
 func TestOptionsThatBlockTheInternetHaveTheDenyAll(t *testing.T) {
 	r, blocking := rand.New(rand.NewPCG(4, 4)), 0
-	for range trials {
+	for range trials() {
 		team := []policy.Policy{{Ceiling: anyCeiling(r)}, {Ceiling: anyCeiling(r)}}
 		var options struct {
 			AllowInternetAccess *bool
