@@ -1,6 +1,7 @@
 package fleet_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -143,7 +144,7 @@ func TestAnUnreadableSandboxNeverCountsAsCompliant(t *testing.T) {
 
 	report := tm.enforce(usgsOnly)
 	tm.finds(report, 0, 0, hidden+" unreadable")
-	tftest.Equal(t, "the cause is kept", strings.Contains(report.ReadFailure.Error(), "answered 503: down"), true)
+	tftest.Equal(t, "the cause is kept", strings.Contains(fmt.Sprint(report.ReadFailure), "upstream is down"), true)
 	tftest.Equal(t, "the other is open", tm.isOpen(other), false)
 }
 
