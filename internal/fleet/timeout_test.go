@@ -111,3 +111,33 @@ func TestAnOwnersExtensionIsNotTakenForTheTime(t *testing.T) {
 	extend(simulator.Request{})
 	tm.finds(tm.audit(short), 1, 0, id+" max_timeout_seconds")
 }
+
+func TestAnOwnersLongExtensionIsNoFailure(t *testing.T) {
+	tm := newTeam(t, simulator.Config{}, 0)
+	id := tm.start(simulator.SandboxSeed{Timeout: 15 * time.Minute})
+	tm.Inject(simulator.Fault{Route: simulator.RouteSetTimeout, After: func(simulator.Request) {
+		tm.Call(http.MethodPost, "/sandboxes/"+id+"/timeout", `{"timeout": 3000}`)
+	}})
+	tm.finds(tm.enforce(short), 1, 0, id+" max_timeout_seconds")
+}
+
+func TestAMetricGivesTheTimeWhenBothClocksAreBehind(t *testing.T) {
+	tm := newTeam(t, simulator.Config{NoDate: true}, 0)
+	tm.Advance(time.Hour)
+	tm.start(simulator.SandboxSeed{Timeout: 25 * time.Minute})
+	tm.Advance(20 * time.Minute)
+	tm.finds(tm.audit(short), 0, 0)
+}
+
+func TestAFailedCorrectionIsTriedAgain(t *testing.T) {
+	tm := newTeam(t, simulator.Config{}, 0)
+	id := tm.start(simulator.SandboxSeed{Timeout: 648 * time.Second})
+	end := tm.sandbox(id).EndAt
+	tm.Inject(simulator.Fault{Route: simulator.RouteSetTimeout, Before: func(simulator.Request) { tm.Advance(80 * time.Second) }})
+	tm.Inject(simulator.Fault{Route: simulator.RouteSetTimeout, Reply: outage})
+
+	tm.finds(tm.enforce(short), 0, 0)
+	if moved := tm.sandbox(id).EndAt.Sub(end); moved > 0 || moved < -20*time.Second {
+		t.Errorf("the end moved by %v", moved)
+	}
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-func (*teamSettingsResource) TeamRules() core.TeamRules {
+func (*settingsResource) TeamRules() core.TeamRules {
 	return core.TeamRules{Policy: &core.PolicyRules{SandboxIDs: violatorsInState, HasRepairs: hasRepairsInState}}
 }
 
