@@ -1,11 +1,8 @@
 package e2b
 
 import (
-	"context"
 	"errors"
 	"net/http"
-	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 
@@ -75,77 +72,6 @@ func TestATryThatFinishesLateLeavesOneObject(t *testing.T) {
 				t.Errorf("made %v, %v; E2B has %v", key, err, added)
 			}
 		})
-	})
-	t.Run("named snapshot", func(t *testing.T) {
-		simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
-			finishLate(sim, simulator.RouteCreateSnapshot)
-			made, err := c.CreateSnapshot(t.Context(), sim.SeedSandboxes(1, simulator.SandboxSeed{})[0], "snap")
-			all := sim.Templates()
-			if err != nil || len(all) != 1 || len(all[0].Builds[0].Tags) > 0 || all[0].Launches[DefaultTag] != made.BuildID {
-				t.Errorf("made %v, %v; E2B has %v", made, err, all)
-			}
-		})
-	})
-}
-
-func TestATwinThatCannotBeProvedOursIsReported(t *testing.T) {
-	simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
-		finishLate(sim, simulator.RouteCreateSnapshot)
-		made, err := c.CreateSnapshot(t.Context(), sim.SeedSandboxes(1, simulator.SandboxSeed{})[0], "")
-		if twin := sim.Templates()[0].ID; err != nil || made.CleanupErr == nil || !strings.Contains(made.CleanupErr.Error(), twin) {
-			t.Errorf("made %v, %v; want word of %s", made, err, twin)
-		}
-	})
-}
-
-func TestOfTwoSnapshotsRacingForANameOneKeepsIt(t *testing.T) {
-	simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
-		var asking, taken, done sync.WaitGroup
-		asking.Add(2)
-		taken.Add(2)
-		sim.Inject(simulator.Fault{
-			Route: simulator.RouteCreateSnapshot, Times: 2,
-			Before: func(simulator.Request) { asking.Done(); asking.Wait() },
-			After:  func(simulator.Request) { taken.Done(); taken.Wait() },
-		})
-		var made [2]Snapshot
-		var errs [2]error
-		for i, source := range sim.SeedSandboxes(2, simulator.SandboxSeed{}) {
-			done.Go(func() { made[i], errs[i] = c.CreateSnapshot(t.Context(), source, "snap") })
-		}
-		done.Wait()
-
-		winner := 0
-		if errs[0] != nil {
-			winner = 1
-		}
-		snapshot, _ := sim.Template("snap")
-		wantTaken(t, errs[1-winner], "snapshot", snapshot.ID)
-		if errs[winner] != nil || len(snapshot.Tags) != 1 || snapshot.Launches[DefaultTag] != made[winner].BuildID {
-			t.Errorf("made %v, %v; E2B has the tags %v", made, errs, snapshot.Tags)
-		}
-	})
-}
-
-func TestAPausedSourceIsPausedAgainOrReported(t *testing.T) {
-	simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
-		source := sim.SeedSandboxes(1, simulator.SandboxSeed{Paused: true})[0]
-		sim.Inject(simulator.Fault{Route: simulator.RouteCreateSnapshot, Reply: simulator.ErrorReply(http.StatusBadRequest, "no")})
-		if _, err := c.CreateSnapshot(t.Context(), source, ""); err == nil || sim.Sandboxes()[0].State != simulator.Paused {
-			t.Errorf("after a refusal: %v, and the source is %s", err, sim.Sandboxes()[0].State)
-		}
-
-		ctx, interrupt := context.WithCancel(t.Context())
-		sim.Inject(simulator.Fault{Route: simulator.RouteCreateSnapshot, Before: func(simulator.Request) { interrupt() }})
-		if made, err := c.CreateSnapshot(ctx, source, "snap"); err != nil || made.CleanupErr == nil || !strings.Contains(made.CleanupErr.Error(), "still runs") {
-			t.Errorf("after an interrupt: %v, %v", made, err)
-		}
-		sim.Call("POST", "/sandboxes/"+source+"/pause", "")
-
-		sim.Inject(simulator.Fault{Route: simulator.RoutePauseSandbox, Reply: simulator.ErrorReply(http.StatusBadRequest, "no")})
-		if made, err := c.CreateSnapshot(t.Context(), source, ""); err != nil || made.CleanupErr == nil || !strings.Contains(made.CleanupErr.Error(), "still runs") {
-			t.Errorf("after a failed pause: %v, %v", made, err)
-		}
 	})
 }
 

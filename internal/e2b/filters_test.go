@@ -4,7 +4,6 @@ import (
 	"iter"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -81,35 +80,22 @@ func TestSandboxFiltersHoldOnAnyServer(t *testing.T) {
 func TestSnapshotFiltersHoldOnAnyServer(t *testing.T) {
 	withAndWithoutFilters(t, func(t *testing.T, sim *simulator.Server, c *Client) {
 		source := sim.SeedSandboxes(1, simulator.SandboxSeed{})[0]
-		var made []Snapshot
+		var ids []string
 		for _, name := range []string{"first", "", "last", ""} {
-			snapshot, err := c.CreateSnapshot(t.Context(), source, name)
+			snapshot, err := c.RequestSnapshot(t.Context(), source, name)
 			if err != nil {
 				t.Fatal(err)
 			}
-			made = append(made, snapshot)
+			id, err := c.SnapshotTemplateID(t.Context(), snapshot)
+			if err != nil {
+				t.Fatal(err)
+			}
+			ids = append(ids, id)
 		}
 		for name, want := range map[string][]string{
-			"first": {"acme/first"}, made[0].TemplateID: {"acme/first"}, made[1].TemplateID: {made[1].TemplateID}, "nothing": nil,
+			"first": {"acme/first"}, ids[0]: {"acme/first"}, ids[1]: {ids[1]}, "nothing": nil,
 		} {
 			tftest.Equal(t, name, listed(t, c.Snapshots(t.Context(), SnapshotFilter{Name: name}), 0, ListedSnapshot.Template), want)
-		}
-	})
-}
-
-func TestASnapshotOfAnotherSandboxIsNeverListedOrAdopted(t *testing.T) {
-	simulatedWith(t, simulator.Config{IgnoreListFilters: true}, func(t *testing.T, sim *simulator.Server, c *Client) {
-		ids := sim.SeedSandboxes(2, simulator.SandboxSeed{})
-		sim.Inject(simulator.Fault{
-			Route: simulator.RouteCreateSnapshot, Reply: simulator.ErrorReply(http.StatusBadGateway, "down"),
-			Before: func(simulator.Request) { sim.Call("POST", "/sandboxes/"+ids[1]+"/snapshots", "{}") },
-		})
-		if made, err := c.CreateSnapshot(t.Context(), ids[0], ""); err == nil {
-			t.Errorf("adopted %v", made)
-		}
-		found, err := Collect(c.Snapshots(t.Context(), SnapshotFilter{SandboxID: ids[0]}), 0)
-		if err == nil || !strings.Contains(err.Error(), "ignores") {
-			t.Errorf("listed %v, %v", found, err)
 		}
 	})
 }

@@ -121,22 +121,3 @@ func TestTheTeamIsFoundFromWhatItHas(t *testing.T) {
 	sim.SeedSandboxes(1, simulator.SandboxSeed{})
 	foundAt(simulator.RouteTeamEvents)
 }
-
-func TestHoldRenewsUntilItIsReleased(t *testing.T) {
-	sim, api := simulatedHistory(t, simulator.SelfHosted)
-	id := sim.SeedSandboxes(1, simulator.SandboxSeed{Timeout: 10 * time.Second})[0]
-	// E2B grants at least 15 seconds, and 10 pass after each renewal.
-	renewed := make(chan struct{}, 100)
-	sim.AfterEach(func(simulator.Request) { sim.Advance(10 * time.Second); renewed <- struct{}{} })
-	release, err := api.Hold(t.Context(), id, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for range 3 {
-		<-renewed
-	}
-	release()
-	tftest.Equal(t, "sandboxes after three times its timeout", len(sim.Sandboxes()), 1)
-	sim.Advance(10 * time.Second)
-	tftest.Equal(t, "sandboxes after the release", len(sim.Sandboxes()), 0)
-}

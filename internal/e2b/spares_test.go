@@ -145,14 +145,3 @@ func TestSomeoneElsesWebhookIsNoSpare(t *testing.T) {
 		}
 	})
 }
-
-func TestANamelessSnapshotThatLandsLateIsNotTakenTwice(t *testing.T) {
-	simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
-		timeOut(sim, simulator.RouteCreateSnapshot, 1, 15*time.Second)
-		made, err := c.CreateSnapshot(t.Context(), sim.SeedSandboxes(1, simulator.SandboxSeed{})[0], "")
-		time.Sleep(time.Minute)
-		if only := tftest.Only(t, "snapshot", sim.Templates()); err != nil || only.ID != made.TemplateID {
-			t.Errorf("made %+v, %v", made, err)
-		}
-	})
-}

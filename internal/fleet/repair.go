@@ -9,6 +9,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 // repair is one kind of change to a running sandbox.
@@ -119,7 +120,7 @@ func (v *visit) pause(ctx context.Context) {
 		return
 	}
 	tflog.Info(ctx, "Pausing a sandbox", map[string]any{"sandbox_id": v.sandbox.ID})
-	err := v.sweep.api.Pause(ctx, v.sandbox.ID)
+	err := sandbox.Pause(ctx, v.sweep.api, v.sandbox.ID)
 	v.read(ctx)
 	if v.isFailure(err) {
 		v.fail("pausing it", err)

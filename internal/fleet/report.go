@@ -7,6 +7,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 // Failure is what went wrong while a sandbox was repaired or paused.
@@ -27,7 +28,7 @@ func (f Failure) Unwrap() error { return f.Err }
 
 // LostWork reports whether a pause lost the sandbox, or rolled it back to an older save.
 func (f Failure) LostWork() bool {
-	_, lost := errors.AsType[*e2b.LostError](f.Err)
+	_, lost := errors.AsType[*sandbox.LostError](f.Err)
 	return lost
 }
 

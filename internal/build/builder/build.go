@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 // claimedBuild is the build that holds a job's content tag.
@@ -128,7 +129,7 @@ func (b Builder) findUnfinished(ctx context.Context, name string) (string, e2b.T
 	if _, creating := tags[CreatingTag]; creating && !finished {
 		return id, tags, nil
 	}
-	if taken, ok := errors.AsType[*e2b.ExistsError](b.API.NameTakenBy(ctx, name, id)); ok {
+	if taken, ok := errors.AsType[*e2b.ExistsError](sandbox.NameTakenBy(ctx, b.API, name, id)); ok {
 		return "", nil, taken
 	}
 	return "", nil, nameTaken(name, id)

@@ -1,20 +1,23 @@
+// Package network is the network block of a sandbox: its schema, its validation,
+// and its conversion to and from sandbox.Rules.
 package network
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
-type Model struct {
+type model struct {
 	AllowOut            types.Set    `tfsdk:"allow_out"`
 	DenyOut             types.Set    `tfsdk:"deny_out"`
 	AllowUnlisted       types.Bool   `tfsdk:"allow_unlisted"`
@@ -27,28 +30,18 @@ type Model struct {
 	HTTPSPorts          types.Set    `tfsdk:"https_ports"`
 }
 
-type ProxyModel struct {
+type proxyModel struct {
 	Address         types.String `tfsdk:"address"`
 	Username        types.String `tfsdk:"username"`
 	Password        types.String `tfsdk:"password_wo"`
 	PasswordVersion types.Int64  `tfsdk:"password_wo_version"`
 }
 
-// Rules is a sandbox's network in E2B's terms, whether wanted or seen.
-type Rules struct {
-	e2b.Network
-	InternetAccess bool
-}
-
-func RulesOfSandbox(sandbox e2b.Sandbox) Rules {
-	return Rules{sandbox.Network, !sandbox.BlocksInternet()}
-}
-
-// RulesOfBlock reads a network block. Only the configuration's has the proxy password.
-func RulesOfBlock(ctx context.Context, block types.Object, diags *diag.Diagnostics) Rules {
-	m := core.BlockOf[Model](ctx, block, diags)
-	rules := Rules{InternetAccess: m.allowsInternet()}
-	rules.AllowOut, rules.DenyOut = core.StringsOf(m.AllowOut), m.Intent().DenyOut()
+// RulesOf converts a network block. Only a block from the configuration has the proxy's password.
+func RulesOf(ctx context.Context, block types.Object, diags *diag.Diagnostics) sandbox.Rules {
+	m := core.BlockOf[model](ctx, block, diags)
+	rules := sandbox.Rules{InternetAccess: m.allowsInternet()}
+	rules.AllowOut, rules.DenyOut = core.StringsOf(m.AllowOut), m.intent().DenyOut()
 	rules.DNSServers = core.StringsOf(m.DNSServers)
 	rules.AllowPublicTraffic, rules.MaskRequestHost = m.AllowPublicTraffic.ValueBoolPointer(), m.MaskRequestHost.ValueString()
 	for _, element := range m.HTTPSPorts.Elements() {
@@ -64,7 +57,7 @@ func RulesOfBlock(ctx context.Context, block types.Object, diags *diag.Diagnosti
 			rules.Rules[strings.ToLower(domain)] = []e2b.Rule{{Transform: e2b.Transform{Headers: headers}}}
 		}
 	}
-	if proxy := core.BlockOf[ProxyModel](ctx, m.EgressProxy, diags); core.IsKnown(proxy.Address) {
+	if proxy := core.BlockOf[proxyModel](ctx, m.EgressProxy, diags); core.IsKnown(proxy.Address) {
 		rules.Proxy = &e2b.EgressProxy{
 			Address: proxy.Address.ValueString(), Username: proxy.Username.ValueString(), Password: proxy.Password.ValueString(),
 		}
@@ -72,72 +65,37 @@ func RulesOfBlock(ctx context.Context, block types.Object, diags *diag.Diagnosti
 	return rules
 }
 
-func (m Model) allowsInternet() bool {
+func (m model) allowsInternet() bool {
 	return m.AllowInternetAccess.IsNull() || m.AllowInternetAccess.ValueBool()
 }
 
-func (m Model) Intent() policy.Intent {
+func (m model) intent() policy.Intent {
 	return policy.Intent{Allow: core.StringsOf(m.AllowOut), Deny: core.StringsOf(m.DenyOut), AllowUnlisted: m.AllowUnlisted.ValueBool()}
 }
 
-// EgressToSend spells a block on internet access out as the deny-all. Without it, a read
-// cannot tell a block that holds from one that a later update has lifted.
-func (r Rules) EgressToSend() e2b.Egress {
-	egress := r.Egress
-	if !r.InternetAccess && !slices.Contains(egress.DenyOut, e2b.AllTraffic) {
-		egress.DenyOut = append(slices.Clone(egress.DenyOut), e2b.AllTraffic)
+// ProxyPasswordVersion returns the block's password_wo_version, which is null if it has no proxy.
+func ProxyPasswordVersion(ctx context.Context, block types.Object, diags *diag.Diagnostics) types.Int64 {
+	return core.BlockOf[proxyModel](ctx, core.BlockOf[model](ctx, block, diags).EgressProxy, diags).PasswordVersion
+}
+
+// ReplacingArguments names the arguments whose change needs a new sandbox. An unknown value counts as a change.
+// hasTrafficToken tells what the team's default for allow_public_traffic was, since only a private sandbox has a token.
+func ReplacingArguments(ctx context.Context, planned, prior types.Object, hasTrafficToken bool, diags *diag.Diagnostics) []string {
+	wanted, has := RulesOf(ctx, planned, diags), RulesOf(ctx, prior, diags)
+	if has.AllowPublicTraffic == nil {
+		has.AllowPublicTraffic = new(!hasTrafficToken)
+	} else if wanted.AllowPublicTraffic == nil {
+		wanted.AllowPublicTraffic = new(true)
 	}
-	return egress
-}
+	changed := wanted.IngressDifferences(has)
 
-// EgressDifferences names the arguments in which two networks let out different traffic.
-func (r Rules) EgressDifferences(other Rules) []string {
-	return core.DifferingNames(map[string]bool{
-		"allow_out":             policy.SameSet(r.AllowOut, other.AllowOut),
-		"deny_out":              policy.SameSet(r.EgressToSend().DenyOut, other.EgressToSend().DenyOut),
-		"allow_internet_access": r.InternetAccess == other.InternetAccess,
-		"dns_servers":           (r.DNSServers == nil) == (other.DNSServers == nil) && policy.SameSet(r.DNSServers, other.DNSServers),
-		"request_headers":       maps.EqualFunc(r.headersByDomain(), other.headersByDomain(), maps.Equal),
-		"egress_proxy":          SameProxy(r.Proxy, other.Proxy),
-	})
-}
-
-// IngressDifferences does the same for what is fixed at create. An unset allow_public_traffic matches either value.
-func (r Rules) IngressDifferences(other Rules) []string {
-	return core.DifferingNames(map[string]bool{
-		"allow_public_traffic": r.AllowPublicTraffic == nil || *r.AllowPublicTraffic == other.IsPublic(),
-		"mask_request_host":    r.MaskRequestHost == other.MaskRequestHost,
-		"https_ports":          slices.Equal(slices.Sorted(slices.Values(r.HTTPSPorts)), slices.Sorted(slices.Values(other.HTTPSPorts))),
-	})
-}
-
-func (r Rules) IsPublic() bool { return r.AllowPublicTraffic == nil || *r.AllowPublicTraffic }
-
-func (r Rules) headersByDomain() map[string]map[string]string {
-	byDomain := map[string]map[string]string{}
-	for domain, rules := range r.Rules {
-		if len(rules) > 0 && len(rules[0].Transform.Headers) > 0 {
-			byDomain[strings.ToLower(domain)] = rules[0].Transform.Headers
+	m := core.BlockOf[model](ctx, planned, diags)
+	for argument, value := range map[string]attr.Value{
+		"allow_public_traffic": m.AllowPublicTraffic, "mask_request_host": m.MaskRequestHost, "https_ports": m.HTTPSPorts,
+	} {
+		if planned.IsUnknown() || !core.FullyKnown(ctx, value) {
+			changed = append(changed, argument)
 		}
 	}
-	return byDomain
-}
-
-func SameProxy(a, b *e2b.EgressProxy) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return strings.EqualFold(strings.TrimSpace(a.Address), strings.TrimSpace(b.Address)) && a.Username == b.Username
-}
-
-// AddToCreate adds the rules to a new sandbox, leaving out what is only E2B's default.
-func (r Rules) AddToCreate(spec *e2b.NewSandbox) {
-	if !r.InternetAccess {
-		spec.AllowInternetAccess = &r.InternetAccess
-	}
-	open := Rules{InternetAccess: r.InternetAccess}
-	if r.AllowPublicTraffic != nil || len(r.EgressDifferences(open))+len(r.IngressDifferences(open)) > 0 {
-		r.Egress = r.EgressToSend()
-		spec.Network = &r.Network
-	}
+	return slices.Compact(slices.Sorted(slices.Values(changed)))
 }

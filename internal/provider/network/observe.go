@@ -2,27 +2,26 @@ package network
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
-// Observe returns the block that describes what E2B reports. What still means the same keeps its spelling.
-func Observe(ctx context.Context, block types.Object, seen Rules, imported bool, diags *diag.Diagnostics) types.Object {
-	recorded := RulesOfBlock(ctx, block, diags)
+// Observe updates a block from state to match the rules that E2B reports.
+// An argument whose meaning has not changed stays exactly as the user wrote it.
+func Observe(ctx context.Context, block types.Object, seen sandbox.Rules, imported bool, diags *diag.Diagnostics) types.Object {
+	recorded := RulesOf(ctx, block, diags)
 	if imported {
 		recorded.AllowPublicTraffic = new(true)
 	}
-	drifted := append(recorded.EgressDifferences(seen), recorded.IngressDifferences(seen)...)
+	drifted := recorded.Differences(seen)
 	if len(drifted) == 0 {
 		return block
 	}
@@ -32,7 +31,7 @@ func Observe(ctx context.Context, block types.Object, seen Rules, imported bool,
 	if block.IsNull() {
 		values = nullAttributes(ctx, attributeTypes)
 	}
-	m := core.BlockOf[Model](ctx, types.ObjectValueMust(attributeTypes, values), diags)
+	m := core.BlockOf[model](ctx, types.ObjectValueMust(attributeTypes, values), diags)
 	for _, argument := range drifted {
 		diags.Append(m.observe(ctx, argument, seen)...)
 	}
@@ -41,7 +40,7 @@ func Observe(ctx context.Context, block types.Object, seen Rules, imported bool,
 	return observed
 }
 
-func (m *Model) observe(ctx context.Context, argument string, seen Rules) (diags diag.Diagnostics) {
+func (m *model) observe(ctx context.Context, argument string, seen sandbox.Rules) (diags diag.Diagnostics) {
 	switch argument {
 	case "allow_out", "deny_out":
 		m.observeLists(seen)
@@ -50,13 +49,13 @@ func (m *Model) observe(ctx context.Context, argument string, seen Rules) (diags
 	case "dns_servers":
 		m.DNSServers = core.StringSetOrNull(seen.DNSServers)
 	case "request_headers":
-		m.RequestHeaders, diags = types.MapValueFrom(ctx, headersType, seen.headersByDomain())
+		m.RequestHeaders, diags = types.MapValueFrom(ctx, headersType, seen.HeadersByDomain())
 	case "egress_proxy":
 		proxyTypes := m.EgressProxy.AttributeTypes(ctx)
 		m.EgressProxy = types.ObjectNull(proxyTypes)
 		if proxy := seen.Proxy; proxy != nil {
 			m.EgressProxy, diags = types.ObjectValueFrom(ctx, proxyTypes,
-				ProxyModel{Address: types.StringValue(proxy.Address), Username: core.StringOrNull(proxy.Username)})
+				proxyModel{Address: types.StringValue(proxy.Address), Username: core.StringOrNull(proxy.Username)})
 		}
 	case "allow_public_traffic":
 		m.AllowPublicTraffic = types.BoolValue(seen.IsPublic())
@@ -68,13 +67,13 @@ func (m *Model) observe(ctx context.Context, argument string, seen Rules) (diags
 	return diags
 }
 
-func (m *Model) observeLists(seen Rules) {
+func (m *model) observeLists(seen sandbox.Rules) {
 	denied := seen.DenyOut
-	if !seen.InternetAccess && len(seen.AllowOut) == 0 && !slices.Contains(m.Intent().DenyOut(), e2b.AllTraffic) {
+	if !seen.InternetAccess && len(seen.AllowOut) == 0 && !slices.Contains(m.intent().DenyOut(), e2b.AllTraffic) {
 		// allow_internet_access = false says this already.
 		denied = slices.DeleteFunc(slices.Clone(denied), func(entry string) bool { return entry == e2b.AllTraffic })
 	}
-	intent := m.Intent().Observe(seen.AllowOut, denied)
+	intent := m.intent().Observe(seen.AllowOut, denied)
 	m.AllowOut = core.StringSetOrNull(intent.Allow)
 	if !slices.Equal(intent.Deny, core.StringsOf(m.DenyOut)) {
 		m.DenyOut = core.StringSet(intent.Deny)
@@ -91,14 +90,4 @@ func nullAttributes(ctx context.Context, attributeTypes map[string]attr.Type) ma
 		values[name], _ = kind.ValueFromTerraform(ctx, tftypes.NewValue(kind.TerraformType(ctx), nil))
 	}
 	return values
-}
-
-// NotInForceError is the error for arguments that E2B accepted and then did not report back.
-func NotInForceError(arguments []string) error {
-	if len(arguments) == 0 {
-		return nil
-	}
-	return core.AtAttribute(path.Root("network").AtName(arguments[0]), fmt.Errorf(
-		"E2B accepted the network, but reading it back shows that this is not in force: %s. "+
-			"Self-hosted servers silently drop settings that they are too old for. Remove it, or upgrade the server", strings.Join(arguments, ", ")))
 }

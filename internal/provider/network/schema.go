@@ -40,45 +40,51 @@ var (
 
 var headersType = types.MapType{ElemType: types.StringType}
 
+// Block returns the network block of the e2b_sandbox resource.
 func Block() schema.SingleNestedBlock {
+	return block(core.ChangeReplaces, " Values are stored in state, so use an `e2b_secret`'s `placeholder` for a credential.")
+}
+
+// block takes the sentences that are true only of a sandbox that is in state.
+func block(replacesNote, storedNote string) schema.SingleNestedBlock {
 	return schema.SingleNestedBlock{
 		MarkdownDescription: "What the sandbox may reach, and who may reach it. Without it, all of the internet is open.",
 		Attributes: map[string]schema.Attribute{
 			"allow_out": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Validators: allowEntry.ForSetElements(),
-				MarkdownDescription: "Domains (ports 80 and 443), `*.domain` wildcards (which leave out the apex), IPv4 addresses and CIDRs. " +
-					"Everything else is denied, also when the set is empty. Default: no allowlist." + core.ChangeInPlace,
+				MarkdownDescription: "What the sandbox may reach: domains (on ports 80 and 443), IPv4 addresses and CIDRs. A wildcard such as `*.example.com` does not match `example.com` itself. " +
+					"Everything else is denied, so an empty set denies everything. Leave it out to have no allowlist.",
 			},
 			"deny_out": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Validators: denyEntry.ForSetElements(),
-				MarkdownDescription: "IPv4 addresses and CIDRs to deny. An `allow_out` entry beats them. Default: none." + core.ChangeInPlace,
+				MarkdownDescription: "IPv4 addresses and CIDRs to deny. An entry in `allow_out` takes precedence over them.",
 			},
 			"allow_unlisted": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Makes `allow_out` a list of exceptions to `deny_out`, leaving all else open. Default: `false`." + core.ChangeInPlace,
+				MarkdownDescription: "If `true`, `allow_out` only lists exceptions to `deny_out`, and everything in neither list is allowed. Default: `false`.",
 			},
 			"allow_internet_access": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "`false` denies everything but `allow_out`. `true` opens nothing by itself. Default: `true`." + core.ChangeInPlace,
+				MarkdownDescription: "`false` denies everything but `allow_out`. `true` leaves the decision to the other arguments. Default: `true`.",
 			},
 			"dns_servers": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Validators: append(dnsServer.ForSetElements(), setvalidator.SizeAtMost(10)),
-				MarkdownDescription: "IPv4 addresses that E2B opens when `allow_out` has a domain; empty for none. " +
-					"The sandbox's `/etc/resolv.conf` still names 8.8.8.8, so change that too. E2B's cloud only. Default: 8.8.8.8." + core.ChangeInPlace,
+				MarkdownDescription: "IPv4 addresses of the DNS servers that E2B allows when `allow_out` has a domain. An empty set allows none. " +
+					"The sandbox's `/etc/resolv.conf` still names 8.8.8.8, so change that too. E2B's cloud only. Default: 8.8.8.8.",
 			},
 			"request_headers": schema.MapAttribute{
 				Optional: true, Sensitive: true, ElementType: headersType, Validators: ruleDomain.ForMapKeys(),
-				MarkdownDescription: "Headers that E2B sets on outbound HTTPS requests, by domain. They grant no access." +
-					core.HeadersAreStored + " Default: none." + core.ChangeInPlace,
+				MarkdownDescription: "Headers that E2B sets on outbound HTTPS requests, by domain. Listing a domain here does not allow traffic to it." +
+					storedNote,
 			},
 
 			"allow_public_traffic": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "`false` makes the sandbox's URLs need `traffic_access_token`. Default: the team's, normally `true`." + core.ChangeReplaces,
+				MarkdownDescription: "If `false`, requests to the sandbox's URLs must carry `traffic_access_token`. Default: the team's setting, normally `true`." + replacesNote,
 			},
 			"mask_request_host": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "`Host` header that inbound requests get. `$${PORT}` stands for the port. Default: unchanged." + core.ChangeReplaces,
+				MarkdownDescription: "`Host` header that inbound requests get. `$${PORT}` stands for the port." + replacesNote,
 			},
 			"https_ports": schema.SetAttribute{
 				Optional: true, ElementType: types.Int64Type,
@@ -86,31 +92,31 @@ func Block() schema.SingleNestedBlock {
 					setvalidator.NoNullValues(), setvalidator.SizeAtMost(128),
 					setvalidator.ValueInt64sAre(int64validator.Between(1, 65535), int64validator.NoneOf(e2b.EnvdPort)),
 				},
-				MarkdownDescription: "Ports that speak TLS inside the sandbox. E2B's cloud only. Default: none." + core.ChangeReplaces,
+				MarkdownDescription: "Ports that speak TLS inside the sandbox. E2B's cloud only." + replacesNote,
 			},
 		},
-		Blocks: map[string]schema.Block{"egress_proxy": ProxyBlock()},
+		Blocks: map[string]schema.Block{"egress_proxy": proxyBlock()},
 	}
 }
 
-func ProxyBlock() schema.SingleNestedBlock {
+func proxyBlock() schema.SingleNestedBlock {
 	sibling := path.MatchRelative().AtParent().AtName
 	return schema.SingleNestedBlock{
 		MarkdownDescription: "A SOCKS5 proxy for the TCP traffic that the rules let out.",
 		Attributes: map[string]schema.Attribute{
 			"address": schema.StringAttribute{
 				Optional: true, Validators: proxyAddress.ForSecretString(),
-				MarkdownDescription: "`host:port` with a public address. The block needs it; there is no default." + core.ChangeInPlace,
+				MarkdownDescription: "The proxy's public address, as `host:port`. Required in this block.",
 			},
-			"username": schema.StringAttribute{Optional: true, MarkdownDescription: "User name for the proxy. Default: none." + core.ChangeInPlace},
+			"username": schema.StringAttribute{Optional: true, MarkdownDescription: "User name for the proxy."},
 			"password_wo": schema.StringAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true,
 				Validators:          []validator.String{stringvalidator.AlsoRequires(sibling("username"), sibling("password_wo_version"))},
-				MarkdownDescription: "Password for the proxy, never stored. Default: none. A change is sent when `password_wo_version` or the egress changes.",
+				MarkdownDescription: "Password for the proxy. Terraform never stores it, and sends it only when `password_wo_version` or an outbound rule changes.",
 			},
 			"password_wo_version": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AlsoRequires(sibling("password_wo"))},
-				MarkdownDescription: "Any number, needed with `password_wo`. Default: none." + core.ChangeInPlace,
+				MarkdownDescription: "Any number. Required with `password_wo`; change it to send a new password.",
 			},
 		},
 	}

@@ -15,14 +15,14 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-// Validate checks what no single entry shows.
+// Validate checks the rules that span several arguments or entries of the block.
 func Validate(ctx context.Context, at path.Path, block types.Object, diags *diag.Diagnostics) {
-	m := core.BlockOf[Model](ctx, block, diags)
+	m := core.BlockOf[model](ctx, block, diags)
 	if core.FullyKnown(ctx, m.AllowOut, m.DenyOut, m.AllowUnlisted) {
-		AddProblems(at, m.Intent().Check(policy.CheckContext{Proxied: !m.EgressProxy.IsNull(), NoInternet: !m.allowsInternet()}), diags)
-		warnOfIdleHeaders(at, m, diags)
+		AddProblems(at, m.intent().Check(policy.CheckContext{Proxied: !m.EgressProxy.IsNull(), NoInternet: !m.allowsInternet()}), diags)
+		warnOfUnreachableHeaders(at, m, diags)
 	}
-	if core.IsKnown(m.EgressProxy) && core.BlockOf[ProxyModel](ctx, m.EgressProxy, diags).Address.IsNull() {
+	if core.IsKnown(m.EgressProxy) && core.BlockOf[proxyModel](ctx, m.EgressProxy, diags).Address.IsNull() {
 		diags.AddAttributeError(at.AtName("egress_proxy"), "Missing proxy address", `egress_proxy needs an address, such as "proxy.example.com:1080".`)
 	}
 
@@ -51,10 +51,10 @@ func AddProblems(block path.Path, problems []policy.Problem, diags *diag.Diagnos
 	}
 }
 
-func warnOfIdleHeaders(at path.Path, m Model, diags *diag.Diagnostics) {
-	idle := slices.DeleteFunc(slices.Sorted(maps.Keys(m.RequestHeaders.Elements())), m.Intent().MayReach)
-	if len(idle) > 0 {
+func warnOfUnreachableHeaders(at path.Path, m model, diags *diag.Diagnostics) {
+	unreachable := slices.DeleteFunc(slices.Sorted(maps.Keys(m.RequestHeaders.Elements())), m.intent().MayReach)
+	if len(unreachable) > 0 {
 		diags.AddAttributeWarning(at.AtName("allow_out"), "request_headers grant no access",
-			fmt.Sprintf("Headers are set for domains that allow_out denies: %s. Add them to allow_out.", core.JoinFirst(idle, 10)))
+			fmt.Sprintf("Headers are set for domains that allow_out denies: %s. Add them to allow_out.", core.JoinFirst(unreachable, 10)))
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b/envd"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 type execModel struct {
@@ -41,7 +42,7 @@ func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *act
 			"env": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
 				MarkdownDescription: "Environment for the command, on top of the sandbox's. A `PATH` must be given here, since the login shell may reset the sandbox's. It is stored in a saved plan, " +
-					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. The output hides only values that look like credentials, such as that of `API_TOKEN`. Default: none.",
+					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. The output hides only values that look like credentials, such as that of `API_TOKEN`.",
 			},
 			"user": schema.StringAttribute{
 				Optional: true, Validators: core.NonBlank.ForString(),
@@ -56,7 +57,7 @@ func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *act
 
 func (a *execAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	invokeOnSandbox(ctx, &a.ActionBase, req, resp, func(ctx context.Context, id string, config execModel) error {
-		err := envd.RunIn(ctx, a.API, id, envd.Command{
+		err := sandbox.Exec(ctx, a.API, id, envd.Command{
 			Script: config.Command.ValueString(), Env: core.StringMapOf(config.Env),
 			User: config.User.ValueString(), Workdir: config.Workdir.ValueString(),
 			OnLine: func(line string) { progress(ctx, resp, line) },

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 type pauseAction struct{ core.ActionBase }
@@ -25,7 +26,7 @@ func (*pauseAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *ac
 
 func (a *pauseAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	invokeOnSandbox(ctx, &a.ActionBase, req, resp, func(ctx context.Context, id string, _ actionTarget) error {
-		if err := a.API.Pause(ctx, id); err != nil {
+		if err := sandbox.Pause(ctx, a.API, id); err != nil {
 			return err
 		}
 		progress(ctx, resp, "Sandbox "+id+" is paused")

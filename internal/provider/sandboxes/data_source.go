@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 type sandboxDataModel struct {
@@ -42,7 +42,7 @@ func (*sandboxDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 			"id":                schema.StringAttribute{Required: true, Validators: core.NonBlank.ForString(), MarkdownDescription: "ID of the sandbox."},
 			"on_timeout":        core.ComputedString("`pause` or `kill`."),
 			"auto_resume":       core.ComputedBool("Whether traffic resumes it."),
-			"domain":            core.ComputedString("Domain under which its ports are served. Null if neither E2B nor the provider block tells."),
+			"domain":            core.ComputedString(domainDescription),
 			"envd_access_token": schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "Token for E2B's agent in it, if it is secured."},
 			"network": schema.SingleNestedAttribute{
 				Computed: true, MarkdownDescription: "Its network as E2B reports it, without header rules, which may hold secrets.",
@@ -60,12 +60,12 @@ func (*sandboxDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 
 func (d *sandboxDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxDataModel) error {
-		sandbox, err := d.API.SandboxWithMounts(ctx, m.ID.ValueString())
-		rules := network.RulesOfSandbox(sandbox)
+		current, err := d.API.SandboxWithMounts(ctx, m.ID.ValueString())
+		rules := sandbox.RulesOf(current)
 		*m = sandboxDataModel{
-			listedSandbox: listedSandboxOf(sandbox.ListedSandbox),
-			OnTimeout:     core.StringOrNull(sandbox.Lifecycle.OnTimeout), AutoResume: types.BoolValue(sandbox.Lifecycle.AutoResume),
-			Domain: core.StringOrNull(d.API.Endpoints().SandboxDomain(sandbox.Domain)), EnvdAccessToken: core.StringOrNull(sandbox.EnvdAccessToken),
+			listedSandbox: listedSandboxOf(current.ListedSandbox),
+			OnTimeout:     core.StringOrNull(current.Lifecycle.OnTimeout), AutoResume: types.BoolValue(current.Lifecycle.AutoResume),
+			Domain: core.StringOrNull(d.API.Endpoints().SandboxDomain(current.Domain)), EnvdAccessToken: core.StringOrNull(current.EnvdAccessToken),
 			Network: &reportedNetwork{
 				AllowOut: core.StringList(rules.AllowOut), DenyOut: core.StringList(rules.DenyOut), AllowInternetAccess: types.BoolValue(rules.InternetAccess),
 				AllowPublicTraffic: types.BoolValue(rules.IsPublic()), MaskRequestHost: core.StringOrNull(rules.MaskRequestHost),

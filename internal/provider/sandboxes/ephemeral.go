@@ -1,7 +1,6 @@
 package sandboxes
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 var (
@@ -49,20 +49,20 @@ type openedSandbox struct {
 	HourlyCostUSD      types.Float64 `tfsdk:"hourly_cost_usd"`
 }
 
-func unopenedSandbox() openedSandbox {
+func unknownSandbox() openedSandbox {
 	text, number := types.StringUnknown(), types.Int64Unknown()
 	return openedSandbox{text, text, text, text, text, number, number, number, types.Float64Unknown()}
 }
 
-// managed is the resource that would start the same sandbox, and let it die at its timeout.
-func (m ephemeralSandboxModel) managed() sandboxModel {
+// asResource returns the resource that would start the same sandbox, to be killed at its timeout.
+func (m ephemeralSandboxModel) asResource() sandboxModel {
 	return sandboxModel{
 		Template: m.Template, TimeoutSeconds: core.ConfiguredOr(m.TimeoutSeconds, types.Int64Value(defaultTimeoutSeconds)),
 		Metadata: m.Metadata, Env: m.Env, VolumeMounts: m.VolumeMounts, Files: m.Files,
 	}
 }
 
-// sandboxLease is what Renew and Close know of an open sandbox.
+// sandboxLease is what Renew and Close know of an open sandbox. It is kept in private state.
 type sandboxLease struct {
 	SandboxID string
 	Seconds   int64
@@ -71,19 +71,14 @@ type sandboxLease struct {
 
 const openLease core.PrivateKey[sandboxLease] = "lease"
 
-// aThirdFromNow leaves time for a renewal to fail and be tried again.
-func (l sandboxLease) aThirdFromNow() time.Time {
-	return time.Now().Add(time.Duration(l.Seconds) * time.Second / 3)
+func (l sandboxLease) nextRenewal() time.Time {
+	return time.Now().Add(sandbox.RenewalInterval(l.Seconds))
 }
 
 type ephemeralSandbox struct{ core.EphemeralBase }
 
 func NewEphemeralResource() ephemeral.EphemeralResource {
 	return &ephemeralSandbox{core.NewEphemeralBase("e2b_sandbox")}
-}
-
-func (e *ephemeralSandbox) managed() *sandboxResource {
-	return &sandboxResource{core.ResourceBase{Base: e.Base}}
 }
 
 func (*ephemeralSandbox) ValidateConfig(ctx context.Context, req ephemeral.ValidateConfigRequest, resp *ephemeral.ValidateConfigResponse) {
@@ -105,7 +100,7 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 		diags.AddWarning("The ephemeral sandbox waits for the apply",
 			"The provider block or the sandbox has values that are not known yet, so this plan starts no sandbox and its attributes are unknown. "+
 				"OpenTofu refuses that: there, add depends_on for what makes those values.")
-		config.openedSandbox = unopenedSandbox()
+		config.openedSandbox = unknownSandbox()
 		diags.Append(resp.Result.Set(ctx, &config)...)
 		return
 	}
@@ -115,19 +110,22 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 	ctx, cancel := sandboxTimeLimit.WithTimeout(ctx, config.Timeouts.Open)
 	defer cancel()
 
-	model := config.managed()
-	spares, err := e.managed().start(ctx, &model, model, network.RulesOfBlock(ctx, config.Network, diags), &changeTimes{})
-	// An interrupted run has no more use for it.
-	err = cmp.Or(err, ctx.Err())
+	model := config.asResource()
+	started, err := sandbox.Start(ctx, e.API, model.spec(model, network.RulesOf(ctx, config.Network, diags)))
+	if err == nil {
+		err = ctx.Err() // An interrupted run has no use for the sandbox.
+	}
+	model.observeStart(started, e.API.Endpoints())
+	spares := started.Spares
 	core.WarnOfRemovedSpares(spares, diags)
 	spares.Removed = nil
 	lease := sandboxLease{model.ID.ValueString(), model.TimeoutSeconds.ValueInt64(), &spares}
 	if errors.Is(err, e2b.ErrTemplateMissing) || errors.Is(err, e2b.ErrBadMounts) {
-		err = fmt.Errorf("%w\n\n%s", err, opensEarly)
+		err = fmt.Errorf("%w\n\n%s", err, openingOrderNote)
 	}
 	if err != nil {
 		diags.Append(sandboxFailure("Cannot start a sandbox from "+config.Template.String(), err))
-		e.end(ctx, lease, diags)
+		e.kill(ctx, lease, diags)
 		return
 	}
 	config.openedSandbox = openedSandbox{
@@ -135,20 +133,21 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 		CPUCount: model.CPUCount, MemoryMB: model.MemoryMB, DiskSizeMB: model.DiskSizeMB, HourlyCostUSD: model.HourlyCostUSD,
 	}
 	core.OpenSandboxes.Store(lease.SandboxID, e.API)
-	resp.RenewAt = lease.aThirdFromNow()
+	resp.RenewAt = lease.nextRenewal()
 	if core.AppendFailed(diags, append(resp.Result.Set(ctx, &config), openLease.Set(ctx, resp.Private, lease)...)) {
-		e.end(ctx, lease, diags)
+		e.kill(ctx, lease, diags)
 	}
 }
 
 // Renew gives up only on a sandbox that is gone, since Terraform never renews again after an error.
 func (e *ephemeralSandbox) Renew(ctx context.Context, req ephemeral.RenewRequest, resp *ephemeral.RenewResponse) {
 	lease := openLease.Get(ctx, req.Private)
-	resp.RenewAt = lease.aThirdFromNow()
+	resp.RenewAt = lease.nextRenewal()
 	ctx, cancel := context.WithDeadline(ctx, resp.RenewAt)
 	defer cancel()
 
-	switch err := e.API.SetTimeout(ctx, lease.SandboxID, lease.Seconds); {
+	err := e.API.SetTimeout(ctx, lease.SandboxID, lease.Seconds)
+	switch {
 	case errors.Is(err, e2b.ErrNotFound):
 		resp.Diagnostics.AddError("Ephemeral sandbox "+lease.SandboxID+" ended before the run did",
 			"It was killed or paused, or it reached the limit of the team's plan. Run again.")
@@ -158,10 +157,10 @@ func (e *ephemeralSandbox) Renew(ctx context.Context, req ephemeral.RenewRequest
 }
 
 func (e *ephemeralSandbox) Close(ctx context.Context, req ephemeral.CloseRequest, resp *ephemeral.CloseResponse) {
-	e.end(ctx, openLease.Get(ctx, req.Private), &resp.Diagnostics)
+	e.kill(ctx, openLease.Get(ctx, req.Private), &resp.Diagnostics)
 }
 
-func (e *ephemeralSandbox) end(ctx context.Context, lease sandboxLease, diags *diag.Diagnostics) {
+func (e *ephemeralSandbox) kill(ctx context.Context, lease sandboxLease, diags *diag.Diagnostics) {
 	if lease.Spares != nil {
 		defer func() { core.ReportSpares(e.API.AwaitSpares(ctx, *lease.Spares), diags) }()
 	}

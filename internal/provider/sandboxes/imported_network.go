@@ -27,7 +27,7 @@ func (warnOfLostSecrets) PlanModifyObject(ctx context.Context, req planmodifier.
 		return
 	}
 	diags := &resp.Diagnostics
-	wanted, has := network.RulesOfBlock(ctx, req.ConfigValue, diags), network.RulesOfBlock(ctx, req.StateValue, diags)
+	wanted, has := network.RulesOf(ctx, req.ConfigValue, diags), network.RulesOf(ctx, req.StateValue, diags)
 	if len(wanted.Rules) == 0 && len(has.Rules) > 0 {
 		diags.AddAttributeWarning(req.Path.AtName("request_headers"), "This apply removes the sandbox's header rules", fmt.Sprintf(
 			"The imported sandbox sets headers for %s, and the configuration has none. Terraform leaves them out of a generated one, "+

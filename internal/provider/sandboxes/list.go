@@ -7,7 +7,6 @@ import (
 	"iter"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/list/schema"
@@ -30,11 +29,7 @@ type sandboxListFilter struct {
 	StartedAfter types.String `tfsdk:"started_after"`
 }
 
-func (*sandboxResource) ListResourceConfigSchema(ctx context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
-	var dataSource datasource.SchemaResponse
-	NewSandboxesDataSource().Schema(ctx, datasource.SchemaRequest{}, &dataSource)
-	describe := func(filter string) string { return dataSource.Schema.Attributes[filter].GetMarkdownDescription() }
-
+func (*sandboxResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "The team's sandboxes, whoever started them, newest start first. Listing and adopting them resumes none. " +
 			"Terraform leaves sensitive values out of the configuration that it generates, so fill in `request_headers`, and a proxy's `password_wo`, before you apply it.",
@@ -42,19 +37,19 @@ func (*sandboxResource) ListResourceConfigSchema(ctx context.Context, _ list.Lis
 			"states": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType,
 				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(sandboxState)},
-				MarkdownDescription: describe("states"),
+				MarkdownDescription: statesFilterDescription,
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: describe("metadata"),
+				MarkdownDescription: metadataFilterDescription,
 			},
 			"template": schema.StringAttribute{
 				Optional: true, Validators: untaggedTemplate.ForString(),
-				MarkdownDescription: describe("template"),
+				MarkdownDescription: templateFilterDescription,
 			},
 			"started_after": schema.StringAttribute{
 				Optional: true, Validators: core.RFC3339.ForString(),
-				MarkdownDescription: describe("started_after"),
+				MarkdownDescription: startedAfterFilterDescription,
 			},
 		},
 	}
@@ -67,13 +62,13 @@ func (r *sandboxResource) List(ctx context.Context, req list.ListRequest, stream
 				States: core.StringSet(core.StringsOf(f.States)), Metadata: f.Metadata, Template: f.Template, StartedAfter: f.StartedAfter,
 			}.filter())
 		},
-		Name: func(sandbox e2b.ListedSandbox) (string, string) {
-			return sandbox.ID, fmt.Sprintf("%s (%s, %s)", sandbox.ID, cmp.Or(sandbox.Alias, sandbox.TemplateID), sandbox.State)
+		Name: func(current e2b.ListedSandbox) (string, string) {
+			return current.ID, fmt.Sprintf("%s (%s, %s)", current.ID, cmp.Or(current.Alias, current.TemplateID), current.State)
 		},
 		Describe: func(model *sandboxModel, id string, diags *diag.Diagnostics) error {
-			sandbox, err := r.API.SandboxWithMounts(ctx, id)
-			model.observe(sandbox, r.API.Endpoints())
-			model.adopt(ctx, sandbox, diags)
+			current, err := r.API.SandboxWithMounts(ctx, id)
+			model.observe(current, r.API.Endpoints())
+			model.adopt(ctx, current, diags)
 			return err
 		},
 	}.Results(ctx, &r.ResourceBase, req)

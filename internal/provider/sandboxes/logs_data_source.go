@@ -46,7 +46,7 @@ func (*sandboxLogsDataSource) Schema(_ context.Context, _ datasource.SchemaReque
 			},
 			"search": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{stringvalidator.UTF8LengthAtMost(256)},
-				MarkdownDescription: "Only entries whose message has this text, in the same letter case. At most 256 characters. Default: any.",
+				MarkdownDescription: "Only entries whose message has this text, in the same letter case. At most 256 characters.",
 			},
 			"entries": core.ComputedObjects("The entries, newest first unless `oldest_first` is set.", core.DataAttributes{
 				"timestamp": core.ComputedString("When it was written, in RFC 3339."),

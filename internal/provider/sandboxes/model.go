@@ -12,6 +12,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 const (
@@ -52,63 +53,89 @@ type sandboxFacts struct {
 	sandboxRun
 }
 
-// sandboxRun is the part that changes by itself.
+// sandboxRun is the facts that change when the sandbox pauses or resumes.
 type sandboxRun struct {
 	State     types.String `tfsdk:"state"`
 	StartedAt types.String `tfsdk:"started_at"`
 	EndAt     types.String `tfsdk:"end_at"`
 }
 
-func factsOf(sandbox e2b.ListedSandbox) sandboxFacts {
+func factsOf(current e2b.ListedSandbox) sandboxFacts {
 	return sandboxFacts{
-		ID: types.StringValue(sandbox.ID), TemplateID: types.StringValue(sandbox.TemplateID),
-		CPUCount: types.Int64Value(sandbox.CPUCount), MemoryMB: types.Int64Value(sandbox.MemoryMB), DiskSizeMB: types.Int64Value(sandbox.DiskSizeMB),
-		HourlyCostUSD: types.Float64Value(e2b.HourlyCostUSD(sandbox.CPUCount, sandbox.MemoryMB)),
-		sandboxRun:    sandboxRun{types.StringValue(string(sandbox.State)), core.Timestamp(sandbox.StartedAt), core.Timestamp(sandbox.EndAt)},
+		ID: types.StringValue(current.ID), TemplateID: types.StringValue(current.TemplateID),
+		CPUCount: types.Int64Value(current.CPUCount), MemoryMB: types.Int64Value(current.MemoryMB), DiskSizeMB: types.Int64Value(current.DiskSizeMB),
+		HourlyCostUSD: types.Float64Value(e2b.HourlyCostUSD(current.CPUCount, current.MemoryMB)),
+		sandboxRun:    sandboxRun{types.StringValue(string(current.State)), core.Timestamp(current.StartedAt), core.Timestamp(current.EndAt)},
 	}
 }
 
-// spec describes the sandbox to start. config has the write-only values that the plan lacks.
-func (m sandboxModel) spec(config sandboxModel, rules network.Rules) e2b.NewSandbox {
-	spec := e2b.NewSandbox{
-		Template: m.Template.ValueString(), TimeoutSeconds: m.TimeoutSeconds.ValueInt64(),
-		AutoPause: m.OnTimeout.ValueString() == pauseOnTimeout, AutoResume: e2b.AutoResume{Enabled: m.AutoResume.ValueBool()},
-		Metadata: core.StringMapOf(m.Metadata), Env: config.environment(),
+// spec converts a plan to the sandbox to start. config has the write-only values that the plan lacks.
+func (m sandboxModel) spec(config sandboxModel, rules sandbox.Rules) sandbox.Spec {
+	env, secretEnv := map[string]string{}, core.StringMapOf(config.SecretEnv)
+	maps.Copy(env, core.StringMapOf(config.Env))
+	maps.Copy(env, secretEnv)
+	spec := sandbox.Spec{
+		NewSandbox: e2b.NewSandbox{
+			Template: m.Template.ValueString(), TimeoutSeconds: m.TimeoutSeconds.ValueInt64(),
+			AutoPause: m.OnTimeout.ValueString() == pauseOnTimeout, AutoResume: e2b.AutoResume{Enabled: m.AutoResume.ValueBool()},
+			Metadata: core.StringMapOf(m.Metadata), Env: env,
+		},
+		Rules: rules, Files: core.StringMapOf(config.Files), SetupCommands: core.StringsOf(config.SetupCommands),
+		Secrets: slices.Collect(maps.Values(secretEnv)), Paused: config.DesiredState.ValueString() == string(e2b.Paused),
 	}
 	mounts := core.StringMapOf(m.VolumeMounts)
 	for _, at := range slices.Sorted(maps.Keys(mounts)) {
 		spec.VolumeMounts = append(spec.VolumeMounts, e2b.VolumeMount{Name: mounts[at], Path: at})
 	}
-	rules.AddToCreate(&spec)
 	return spec
 }
 
-// environment is complete only in the configuration, which has the write-only values.
-func (m sandboxModel) environment() map[string]string {
-	env := map[string]string{}
-	maps.Copy(env, core.StringMapOf(m.Env))
-	maps.Copy(env, core.StringMapOf(m.SecretEnv))
-	return env
+// changeFrom converts a plan to an update. Only the proxy's password comes from
+// config, because Terraform does not apply ignore_changes to the configuration.
+func (m sandboxModel) changeFrom(ctx context.Context, prior, config sandboxModel, diags *diag.Diagnostics) sandbox.Change {
+	return sandbox.Change{
+		ID: m.ID.ValueString(), State: e2b.SandboxState(m.DesiredState.ValueString()), Files: core.StringMapOf(m.Files),
+		TimeoutSeconds: m.TimeoutSeconds.ValueInt64(), PriorTimeoutSeconds: prior.TimeoutSeconds.ValueInt64(),
+		Rules: network.RulesOf(ctx, m.Network, diags), PriorRules: network.RulesOf(ctx, prior.Network, diags),
+		ConfiguredProxy:  network.RulesOf(ctx, config.Network, diags).Proxy,
+		NewProxyPassword: !network.ProxyPasswordVersion(ctx, m.Network, diags).Equal(network.ProxyPasswordVersion(ctx, prior.Network, diags)),
+	}
+}
+
+// record gathers what state and private state remember of the sandbox.
+func (m sandboxModel) record(ctx context.Context, private core.PrivateState) sandbox.Record {
+	record := sandbox.Record{Files: map[string]string{}, EgressUnconfirmed: egressUnconfirmed.Get(ctx, private)}
+	maps.Copy(record.Files, core.StringMapOf(m.Files))
+	if changes := sandboxChanges.Get(ctx, private); changes != nil {
+		record.Changes = *changes
+	}
+	return record
+}
+
+// observeStart records a sandbox that has just started, the only time that E2B gives its traffic token.
+func (m *sandboxModel) observeStart(started sandbox.Started, endpoints e2b.Endpoints) {
+	m.observe(started.Sandbox, endpoints)
+	m.TrafficAccessToken = core.StringOrNull(started.TrafficAccessToken)
 }
 
 // observe records what E2B reports, except the network.
-func (m *sandboxModel) observe(sandbox e2b.Sandbox, endpoints e2b.Endpoints) {
-	m.sandboxFacts = factsOf(sandbox.ListedSandbox)
-	m.EnvdAccessToken = core.StringOrNull(sandbox.EnvdAccessToken)
+func (m *sandboxModel) observe(current e2b.Sandbox, endpoints e2b.Endpoints) {
+	m.sandboxFacts = factsOf(current.ListedSandbox)
+	m.EnvdAccessToken = core.StringOrNull(current.EnvdAccessToken)
 	// A paused sandbox does not report its domain.
-	if sandbox.Domain != "" || !core.IsKnown(m.Domain) {
-		m.Domain = core.StringOrNull(endpoints.SandboxDomain(sandbox.Domain))
+	if current.Domain != "" || !core.IsKnown(m.Domain) {
+		m.Domain = core.StringOrNull(endpoints.SandboxDomain(current.Domain))
 	}
 }
 
 // adopt fills in the arguments of an imported sandbox, as far as E2B returns them.
-func (m *sandboxModel) adopt(ctx context.Context, sandbox e2b.Sandbox, diags *diag.Diagnostics) {
-	m.Template = types.StringValue(sandbox.TemplateID)
+func (m *sandboxModel) adopt(ctx context.Context, current e2b.Sandbox, diags *diag.Diagnostics) {
+	m.Template = types.StringValue(current.TemplateID)
 	m.TimeoutSeconds = types.Int64Value(defaultTimeoutSeconds)
-	m.OnTimeout, m.AutoResume = types.StringValue(sandbox.Lifecycle.OnTimeout), types.BoolValue(sandbox.Lifecycle.AutoResume)
-	m.Metadata = core.StringMapOrNull(sandbox.UserMetadata())
-	m.VolumeMounts = core.StringMapOrNull(mountsByPath(sandbox.VolumeMounts))
-	m.Network = network.Observe(ctx, m.Network, network.RulesOfSandbox(sandbox), true, diags)
+	m.OnTimeout, m.AutoResume = types.StringValue(current.Lifecycle.OnTimeout), types.BoolValue(current.Lifecycle.AutoResume)
+	m.Metadata = core.StringMapOrNull(current.UserMetadata())
+	m.VolumeMounts = core.StringMapOrNull(mountsByPath(current.VolumeMounts))
+	m.Network = network.Observe(ctx, m.Network, sandbox.RulesOf(current), true, diags)
 }
 
 func mountsByPath(mounts []e2b.VolumeMount) map[string]string {
@@ -117,8 +144,4 @@ func mountsByPath(mounts []e2b.VolumeMount) map[string]string {
 		byPath[mount.Path] = mount.Name
 	}
 	return byPath
-}
-
-func (m sandboxModel) wants(state e2b.SandboxState) bool {
-	return m.DesiredState.ValueString() == string(state)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -18,7 +17,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
 )
 
-// ModifyPlan replaces a sandbox only for a change in meaning: null and empty are the same to E2B.
+// ModifyPlan chooses between replacing and updating, and plans an update for what the arguments alone do not show.
 func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if req.Plan.Raw.IsNull() || req.State.Raw.IsNull() {
 		return
@@ -29,7 +28,33 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		return
 	}
 
-	replacing := core.DifferingNames(map[string]bool{
+	adopting := sandboxImported.Get(ctx, req.Private)
+	if adopting {
+		var err error
+		if adopting, err = r.namesItsTemplate(ctx, plan.Template, prior); err != nil {
+			diags.Append(core.ErrorDiagnostic("Cannot compare the imported sandbox's template", core.AtAttribute(path.Root("template"), err)))
+		}
+	}
+	resp.RequiresReplace.Append(replacingArguments(ctx, plan, prior, adopting, diags)...)
+
+	unconfirmed := egressUnconfirmed.Get(ctx, req.Private)
+	if unconfirmed && plan.Network.Equal(prior.Network) && len(resp.RequiresReplace) == 0 {
+		diags.AddAttributeWarning(path.Root("network"), "This apply sends the network again",
+			"The last change to it failed or was lost, so E2B may show rules that are not in force. The apply sends the rules that state has, "+
+				"even under ignore_changes, and they replace any that someone else has set since.")
+	}
+	inWrongState := !plan.DesiredState.IsNull() && !plan.DesiredState.Equal(prior.State)
+	hasSpare := core.PlanSpareRemoval(ctx, req, diags)
+	if inWrongState || hasSpare || unconfirmed || plan.State.IsUnknown() {
+		plan.sandboxRun = sandboxRun{core.ConfiguredOr(plan.DesiredState, types.StringUnknown()), types.StringUnknown(), types.StringUnknown()}
+		diags.Append(resp.Plan.Set(ctx, &plan)...)
+	}
+}
+
+// replacingArguments returns the changed arguments that need a new sandbox. Null and empty count as the same, as they do to E2B.
+// When an imported sandbox is being adopted, the arguments that E2B does not return are recorded with a warning instead.
+func replacingArguments(ctx context.Context, plan, prior sandboxModel, adopting bool, diags *diag.Diagnostics) path.Paths {
+	changed := core.DifferingNames(map[string]bool{
 		"on_timeout":    plan.OnTimeout.Equal(prior.OnTimeout),
 		"auto_resume":   plan.AutoResume.Equal(prior.AutoResume),
 		"metadata":      core.SameEntries(ctx, plan.Metadata, prior.Metadata),
@@ -41,49 +66,33 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		"env_wo_version": plan.EnvVersion.Equal(prior.EnvVersion),
 		"setup_commands": core.FullyKnown(ctx, plan.SetupCommands) && slices.Equal(core.StringsOf(plan.SetupCommands), core.StringsOf(prior.SetupCommands)),
 	})
-	adopting := sandboxImported.Get(ctx, req.Private)
-	if adopting {
-		var err error
-		if adopting, err = r.namesItsTemplate(ctx, plan.Template, prior); err != nil {
-			diags.Append(core.ErrorDiagnostic("Cannot compare the imported sandbox's template", core.AtAttribute(path.Root("template"), err)))
-		}
-	}
 	if !adopting {
-		replacing = append(replacing, unreadable...)
+		changed = append(changed, unreadable...)
 	}
-	for _, argument := range replacing {
-		resp.RequiresReplace.Append(path.Root(argument))
+	replacing := core.ConvertAll(changed, path.Root)
+	for _, argument := range network.ReplacingArguments(ctx, plan.Network, prior.Network, !prior.TrafficAccessToken.IsNull(), diags) {
+		replacing = append(replacing, path.Root("network").AtName(argument))
 	}
-	for _, argument := range ingressChanges(ctx, plan, prior, diags) {
-		resp.RequiresReplace.Append(path.Root("network").AtName(argument))
+	if adopting && len(unreadable) > 0 && len(replacing) == 0 {
+		warnOfUncheckedArguments(unreadable, plan.Template, diags)
 	}
-	if adopting && len(unreadable) > 0 && len(resp.RequiresReplace) == 0 {
-		diags.AddWarning("Recorded without a check", fmt.Sprintf(
-			"E2B cannot return these for an imported sandbox, so this apply records them and does not act on them: %s. "+
-				"If the sandbox was not started that way, apply with -replace.", strings.Join(unreadable, ", ")))
-		if plan.Template.IsUnknown() {
-			diags.AddAttributeWarning(path.Root("template"), "The imported sandbox keeps its build",
-				"template is not known until the apply, and may name a new build. The sandbox keeps the build that it was started from; "+
-					"to start it from the new one, apply with -replace. If template turns out to name another template, "+
-					"the apply stops and leaves the sandbox alone, and the next plan replaces it.")
-		}
-	}
+	return replacing
+}
 
-	unconfirmed := egressUnconfirmed.Get(ctx, req.Private)
-	if unconfirmed && plan.Network.Equal(prior.Network) && len(resp.RequiresReplace) == 0 {
-		diags.AddAttributeWarning(path.Root("network"), "This apply sends the network again",
-			"The last change to it failed or was lost, so E2B may show rules that are not in force. The apply sends the rules that state has, "+
-				"also under ignore_changes, and they replace any that someone else has set since.")
-	}
-	misplaced := !plan.DesiredState.IsNull() && !plan.DesiredState.Equal(prior.State)
-	hasSpare := core.PlanSpareRemoval(ctx, req, diags)
-	if misplaced || hasSpare || unconfirmed || plan.State.IsUnknown() {
-		plan.sandboxRun = sandboxRun{core.ConfiguredOr(plan.DesiredState, types.StringUnknown()), types.StringUnknown(), types.StringUnknown()}
-		diags.Append(resp.Plan.Set(ctx, &plan)...)
+func warnOfUncheckedArguments(arguments []string, template types.String, diags *diag.Diagnostics) {
+	diags.AddWarning("Recorded without a check", fmt.Sprintf(
+		"E2B cannot return these for an imported sandbox, so this apply records them and does not act on them: %s. "+
+			"If the sandbox was not started that way, apply with -replace.", strings.Join(arguments, ", ")))
+	if template.IsUnknown() {
+		diags.AddAttributeWarning(path.Root("template"), "The imported sandbox keeps its build",
+			"template is not known until the apply, and may name a new build. The sandbox keeps the build that it was started from; "+
+				"to start it from the new one, apply with -replace. If template turns out to name another template, "+
+				"the apply stops and leaves the sandbox alone, and the next plan replaces it.")
 	}
 }
 
-// namesItsTemplate compares as much as E2B returns of an imported sandbox's template: its ID and its name.
+// namesItsTemplate reports whether a reference names the template that an imported sandbox was started from.
+// It compares the ID and the name, since E2B does not return the tag or the build.
 // An unknown reference passes, since Terraform plans again once it is known and stops if that takes a replacement.
 func (r *sandboxResource) namesItsTemplate(ctx context.Context, reference types.String, imported sandboxModel) (bool, error) {
 	name := e2b.ParseTemplateRef(strings.ToLower(reference.ValueString())).Template
@@ -94,29 +103,7 @@ func (r *sandboxResource) namesItsTemplate(ctx context.Context, reference types.
 	if id != "" || err != nil && !errors.Is(err, e2b.ErrWrongNamespace) {
 		return id == imported.TemplateID.ValueString(), err
 	}
-	// Another team's name does not resolve.
+	// The name of another team's template does not resolve, so compare it with the name that the sandbox reports.
 	sandbox, err := r.API.Sandbox(ctx, imported.ID.ValueString())
 	return sandbox.Alias == e2b.ParseTemplateRef(name).Name, err
-}
-
-// ingressChanges names the network arguments whose change takes a new sandbox.
-func ingressChanges(ctx context.Context, plan, prior sandboxModel, diags *diag.Diagnostics) []string {
-	wanted, has := network.RulesOfBlock(ctx, plan.Network, diags), network.RulesOfBlock(ctx, prior.Network, diags)
-	if has.AllowPublicTraffic == nil {
-		// The team's default applied, and only a private sandbox has a traffic token.
-		has.AllowPublicTraffic = new(prior.TrafficAccessToken.IsNull())
-	} else if wanted.AllowPublicTraffic == nil {
-		wanted.AllowPublicTraffic = new(true)
-	}
-	changes := wanted.IngressDifferences(has)
-
-	m := core.BlockOf[network.Model](ctx, plan.Network, diags)
-	for argument, value := range map[string]attr.Value{
-		"allow_public_traffic": m.AllowPublicTraffic, "mask_request_host": m.MaskRequestHost, "https_ports": m.HTTPSPorts,
-	} {
-		if plan.Network.IsUnknown() || !core.FullyKnown(ctx, value) {
-			changes = append(changes, argument)
-		}
-	}
-	return changes
 }

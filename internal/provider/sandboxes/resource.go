@@ -1,30 +1,30 @@
+// Package sandboxes has the Terraform types for sandboxes and snapshots: resources, data sources,
+// actions, the ephemeral resource and the list resource. It converts, plans and reports;
+// package sandbox does the work.
 package sandboxes
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 const sandboxTimeLimit = core.DefaultTimeout(20 * time.Minute)
 
 const (
-	// sandboxImported holds from an import to the first update, while state lacks what E2B cannot return.
+	// sandboxImported is true from an import until the first update. Meanwhile state lacks the arguments that E2B does not return.
 	sandboxImported core.PrivateKey[bool] = "imported"
-	// egressUnconfirmed holds after a failed network update: E2B stores rules
-	// before it applies them, so a read may show rules that are not in force.
+	// egressUnconfirmed stores sandbox.Record.EgressUnconfirmed.
 	egressUnconfirmed core.PrivateKey[bool] = "egress_unconfirmed"
-	// sandboxChanges is set by each update.
-	sandboxChanges core.PrivateKey[*changeTimes] = "change_times"
+	// sandboxChanges stores sandbox.Record.Changes.
+	sandboxChanges core.PrivateKey[*sandbox.ChangeTimes] = "change_times"
 )
 
 var (
@@ -58,24 +58,4 @@ func (r *sandboxResource) Delete(ctx context.Context, req resource.DeleteRequest
 	if err != nil {
 		resp.Diagnostics.Append(core.ErrorDiagnostic("Cannot kill sandbox "+state.ID.ValueString(), err))
 	}
-}
-
-// sandboxFailure is failure, pointed at the argument that E2B's words are about.
-func sandboxFailure(summary string, err error) diag.Diagnostic {
-	block := path.Root("network")
-	switch {
-	case errors.Is(err, e2b.ErrTimeoutTooLong):
-		return core.ErrorDiagnostic("timeout_seconds is above the limit of the team's plan", core.AtAttribute(path.Root("timeout_seconds"), err))
-	case errors.Is(err, e2b.ErrTemplateMissing), errors.Is(err, e2b.ErrTemplateDenied):
-		err = core.AtAttribute(path.Root("template"), err)
-	case errors.Is(err, e2b.ErrBadMounts):
-		err = core.AtAttribute(path.Root("volume_mounts"), err)
-	case errors.Is(err, e2b.ErrBadHeaderRules):
-		err = core.AtAttribute(block.AtName("request_headers"), err)
-	case errors.Is(err, e2b.ErrBadEgressProxy):
-		err = core.AtAttribute(block.AtName("egress_proxy"), err)
-	case errors.Is(err, e2b.ErrBadHostMask):
-		err = core.AtAttribute(block.AtName("mask_request_host"), err)
-	}
-	return core.ErrorDiagnostic(summary, err)
 }

@@ -17,14 +17,20 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-var (
-	untaggedTemplate = core.StringCheck{Subject: "template filter", Check: func(text string) error {
-		if e2b.ParseTemplateRef(text).HasTag {
-			return errors.New("E2B does not tell which tag or build a sandbox came from. Pass the template's id or name alone")
-		}
-		return core.CheckTemplateReference(text)
-	}}
+// The descriptions of the filters are shared with the list resource.
+const (
+	statesFilterDescription       = "Only sandboxes in these states: `running`, `paused` or both. An empty filter matches both."
+	metadataFilterDescription     = "Only sandboxes that have all these labels, matched exactly."
+	templateFilterDescription     = "Only sandboxes of the template with this ID or name."
+	startedAfterFilterDescription = "Only sandboxes that started or resumed at or after this RFC 3339 time."
 )
+
+var untaggedTemplate = core.StringCheck{Subject: "template filter", Check: func(text string) error {
+	if e2b.ParseTemplateRef(text).HasTag {
+		return errors.New("E2B does not tell which tag or build a sandbox came from. Pass the template's id or name alone")
+	}
+	return core.CheckTemplateReference(text)
+}}
 
 // sandboxFilterModel is how users pick sandboxes.
 type sandboxFilterModel struct {
@@ -108,19 +114,19 @@ func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 			"states": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType,
 				Validators:          []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(sandboxState)},
-				MarkdownDescription: "Only sandboxes that are `running`, or `paused`. Default, also when empty: both.",
+				MarkdownDescription: statesFilterDescription,
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Only sandboxes that have all these labels, matched exactly. Default: any.",
+				MarkdownDescription: metadataFilterDescription,
 			},
 			"template": schema.StringAttribute{
 				Optional: true, Validators: untaggedTemplate.ForString(),
-				MarkdownDescription: "Only sandboxes of the template with this ID or name. Default: any.",
+				MarkdownDescription: templateFilterDescription,
 			},
 			"started_after": schema.StringAttribute{
 				Optional: true, Validators: core.RFC3339.ForString(),
-				MarkdownDescription: "Only sandboxes that started or resumed at or after this RFC 3339 time. Default: any.",
+				MarkdownDescription: startedAfterFilterDescription,
 			},
 			"limit": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},

@@ -23,32 +23,43 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
 )
 
-var (
-	sandboxState = stringvalidator.OneOf(string(e2b.Running), string(e2b.Paused))
+// These descriptions are shared with the ephemeral resource.
+const (
+	templateDescription = "The template to start from: an ID, a name or `name:tag`. To follow the rebuilds of an `e2b_template`, pass its `reference`."
+	metadataDescription = "Labels to find the sandbox by."
+	mountsDescription   = "Volumes to mount, as a map from absolute path to volume name."
+	domainDescription   = "Domain under which the sandbox's ports are served. Null if E2B does not report it and the provider block sets none."
 )
+
+var sandboxState = stringvalidator.OneOf(string(e2b.Running), string(e2b.Paused))
+
+func mountValidators() []validator.Map {
+	return append(core.AbsolutePath.ForMapKeys(), mapvalidator.ValueStringsAre(core.NonBlank))
+}
 
 func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	networkSettings := network.Block()
 	networkSettings.PlanModifiers = []planmodifier.Object{warnOfLostSecrets{}}
 
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "A sandbox: a small VM started from a template, with the network rules that it runs under.",
+		MarkdownDescription: "A sandbox: a small VM started from a template, with the network rules that it runs under. " +
+			"Changing an argument updates the sandbox in place, unless its description says otherwise.",
 		Attributes: map[string]schema.Attribute{
 			"template": schema.StringAttribute{
 				Required: true, Validators: core.TemplateReference.ForString(),
-				MarkdownDescription: "A template's `reference`, which follows its rebuilds; or an ID, a name or `name:tag`, kept as written." + core.ChangeReplaces,
+				MarkdownDescription: templateDescription + core.ChangeReplaces,
 			},
 			"timeout_seconds": schema.Int64Attribute{
 				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultTimeoutSeconds),
 				Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
 				MarkdownDescription: "Seconds that the sandbox runs after it starts or resumes, up to the limit of the team's plan. " +
-					"Default: 300. A change applies in place and restarts the count.",
+					"Default: 300. Changing it restarts the countdown.",
 			},
 			"on_timeout": schema.StringAttribute{
 				Optional: true, Computed: true, Default: stringdefault.StaticString(pauseOnTimeout),
 				Validators: []validator.String{stringvalidator.OneOf(pauseOnTimeout, "kill")},
-				MarkdownDescription: "`pause` or `kill`. The next apply replaces a sandbox that was killed. " +
-					"E2B pauses one that was ever paused, whatever this says. Default: `pause`." + core.ChangeReplaces,
+				MarkdownDescription: "What happens when the timeout ends: `pause` or `kill`. The next apply replaces a sandbox that was killed. " +
+					"With `kill`, a sandbox that has been paused before goes back to that pause instead. Default: `pause`." + core.ChangeReplaces,
 			},
 			"auto_resume": schema.BoolAttribute{
 				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
@@ -56,41 +67,41 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 			},
 			"desired_state": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{sandboxState},
-				MarkdownDescription: "`running` or `paused`, which each apply restores. Default: either is fine." + core.ChangeInPlace,
+				MarkdownDescription: "`running` or `paused`. Each apply brings the sandbox back to this state. Leave it out to accept either.",
 			},
 			"metadata": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.MetadataKey.ForMapKeys(),
-				MarkdownDescription: "Labels to find the sandbox by. Default: none." + core.ChangeReplaces,
+				MarkdownDescription: metadataDescription + core.ChangeReplaces,
 			},
 			"env": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
-				MarkdownDescription: "Environment for the sandbox's commands. It is stored in state. Default: none." + core.ChangeReplaces,
+				MarkdownDescription: "Environment for the sandbox's commands. It is stored in state." + core.ChangeReplaces,
 			},
 			"env_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
 				Validators: append(core.VariableName.ForMapKeys(), mapvalidator.AlsoRequires(path.MatchRoot("env_wo_version"))),
-				MarkdownDescription: "More environment, which wins over `env` and is never stored by Terraform. " +
-					"Once a command has run, any holder of the team's API key may be able to read it in the sandbox's log. Default: none. " +
-					"A change does nothing until `env_wo_version` changes.",
+				MarkdownDescription: "Environment variables that Terraform never stores. They override those in `env`. " +
+					"Once a command has run, any holder of the team's API key may be able to read it in the sandbox's log. " +
+					"Changing it has no effect until `env_wo_version` changes.",
 			},
 			"env_wo_version": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AlsoRequires(path.MatchRoot("env_wo"))},
-				MarkdownDescription: "Any number, needed with `env_wo`. Default: none." + core.ChangeReplaces,
+				MarkdownDescription: "Any number. Required with `env_wo`." + core.ChangeReplaces,
 			},
 			"volume_mounts": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				Validators:          append(core.AbsolutePath.ForMapKeys(), mapvalidator.ValueStringsAre(core.NonBlank)),
-				MarkdownDescription: "Volume names by the absolute path to mount them at. Default: none." + core.ChangeReplaces,
+				Validators:          mountValidators(),
+				MarkdownDescription: mountsDescription + core.ChangeReplaces,
 			},
 			"files": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.AbsolutePath.ForMapKeys(),
-				MarkdownDescription: "Text to write, by absolute path, owned by the sandbox's default user. Edits made inside the sandbox are not seen. " +
-					"Default: none. A change applies in place, and removing an entry deletes its file.",
+				MarkdownDescription: "Text to write, by absolute path, owned by the sandbox's default user. Edits made inside the sandbox are not detected. " +
+					"Removing an entry deletes its file.",
 			},
 			"setup_commands": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
 				MarkdownDescription: "Commands to run once, in order, after `files` are written. If one fails, the sandbox is killed. " +
-					"Each ends when its shell does, and a background job such as `server &` lives on. " + core.CommandsAreLogged + "Default: none." + core.ChangeReplaces,
+					"Each ends when its shell does, and a background job such as `server &` lives on. " + core.CommandsAreLogged + core.ChangeReplaces,
 			},
 
 			"id":           core.StableString("ID of the sandbox."),
@@ -98,7 +109,7 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 			"cpu_count":    core.StableInt64("Number of vCPUs, from the template."),
 			"memory_mb":    core.StableInt64("Memory in MiB, from the template."),
 			"disk_size_mb": core.StableInt64("Disk size in MiB, from the template."),
-			"domain":       core.StableString("Domain under which the sandbox's ports are served. Null if neither E2B nor the provider block tells."),
+			"domain":       core.StableString(domainDescription),
 			"hourly_cost_usd": schema.Float64Attribute{
 				Computed: true, PlanModifiers: []planmodifier.Float64{float64planmodifier.UseStateForUnknown()},
 				MarkdownDescription: "Estimated US dollars for an hour of running, from list prices. A paused sandbox is not billed.",

@@ -12,6 +12,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
 const snapshotTimeLimit = core.DefaultTimeout(20 * time.Minute)
@@ -31,7 +32,9 @@ func NewSnapshotResource() resource.Resource {
 }
 
 func (r *snapshotResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckSnapshotName)
+	r.CheckNameAtPlan(ctx, req, resp, func(api *e2b.Client, ctx context.Context, name string) error {
+		return sandbox.CheckSnapshotName(ctx, api, name)
+	})
 	var plan, prior snapshotModel
 	if req.Plan.Raw.IsNull() || req.State.Raw.IsNull() || core.AppendFailed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
 		return
@@ -50,7 +53,7 @@ func (r *snapshotResource) Create(ctx context.Context, req resource.CreateReques
 	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *snapshotModel) error {
 		ctx, cancel := snapshotTimeLimit.WithTimeout(ctx, plan.Timeouts.Create)
 		defer cancel()
-		snapshot, err := r.API.CreateSnapshot(ctx, plan.SandboxID.ValueString(), plan.Name.ValueString())
+		snapshot, err := sandbox.CreateSnapshot(ctx, r.API, plan.SandboxID.ValueString(), plan.Name.ValueString())
 		if errors.Is(err, e2b.ErrNotFound) {
 			return core.AtAttribute(path.Root("sandbox_id"), fmt.Errorf("%w\n\nOnly a running or paused sandbox of this team can be the source", err))
 		}
@@ -124,7 +127,7 @@ func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteReques
 		if err := r.checkIsSnapshot(ctx, template.Template); err != nil {
 			return err
 		}
-		added, err := r.API.BuildAddedToSnapshot(ctx, template, buildID, newestAtImport.Get(ctx, req.Private))
+		added, err := sandbox.BuildAddedToSnapshot(ctx, r.API, template, buildID, newestAtImport.Get(ctx, req.Private))
 		if err != nil {
 			return err
 		}
@@ -132,7 +135,8 @@ func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteReques
 			return fmt.Errorf("someone else has added build %s to snapshot %s, and E2B would delete it too.\n\nNothing was deleted. "+
 				"Remove the snapshot from state with `state rm` to leave it to them, or import it again to take their build over", added, id)
 		}
-		if err = r.API.DeleteTemplate(ctx, id); errors.Is(err, e2b.ErrTemplateInUse) {
+		err = r.API.DeleteTemplate(ctx, id)
+		if errors.Is(err, e2b.ErrTemplateInUse) {
 			resp.Diagnostics.Append(r.InUseDiagnostic(ctx, id, err))
 			return nil
 		}

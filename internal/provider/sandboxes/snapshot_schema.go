@@ -58,7 +58,7 @@ func (*snapshotResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"name": schema.StringAttribute{
 				Optional: true, Validators: snapshotName.ForString(),
 				MarkdownDescription: "Name to launch it by: lower-case letters, digits, `-` and `_`. One that a template or another snapshot has is refused, " +
-					"so leave it out under `create_before_destroy`, also one that a sandbox of the snapshot sets. Default: none." + core.ChangeReplaces,
+					"so leave it out under `create_before_destroy`, also one that a sandbox of the snapshot sets." + core.ChangeReplaces,
 			},
 
 			"id":        core.StableString("ID of the snapshot, which a sandbox takes as its `template`."),

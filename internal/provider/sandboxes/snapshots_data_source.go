@@ -41,10 +41,10 @@ func (*snapshotsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 		MarkdownDescription: "The team's snapshots, newest first. Each one that has a name takes a further call, for its ID.",
 		Attributes: core.DataAttributes{
 			"sandbox_id": schema.StringAttribute{
-				Optional: true, Validators: snapshotSource.ForString(), MarkdownDescription: "Only the snapshots of this sandbox, which may be gone. A server that ignores this filter gives an error, since no snapshot shows its source. Default: any.",
+				Optional: true, Validators: snapshotSource.ForString(), MarkdownDescription: "Only the snapshots of this sandbox, which may be gone. A server that ignores this filter gives an error, since no snapshot shows its source.",
 			},
 			"name": schema.StringAttribute{
-				Optional: true, Validators: snapshotName.ForString(), MarkdownDescription: "Only the snapshot of this name. Default: any.",
+				Optional: true, Validators: snapshotName.ForString(), MarkdownDescription: "Only the snapshot of this name.",
 			},
 			"limit": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: "The most snapshots to return. Default: all.",

@@ -1,0 +1,104 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+)
+
+// Pause pauses a sandbox, unless it is paused already. It sends nothing once ctx has ended, but waits
+// for a request that it has sent. If the pause costs the sandbox its work, it returns a LostError.
+func Pause(ctx context.Context, api *e2b.Client, id string) error {
+	current, err := api.Sandbox(ctx, id)
+	if err != nil {
+		return err
+	}
+	return pauseIfRunning(ctx, api, current)
+}
+
+func pauseIfRunning(ctx context.Context, api *e2b.Client, current e2b.Sandbox) error {
+	if current.State == e2b.Paused {
+		return nil
+	}
+	return save{api: api, run: current, send: func(ctx context.Context) error { return api.RequestPause(ctx, current.ID) }}.do(ctx)
+}
+
+// resume resumes a paused sandbox. Unlike Connect, it does not lengthen the life of a running one.
+func resume(ctx context.Context, api *e2b.Client, id string, timeoutSeconds int64) error {
+	current, err := api.Sandbox(ctx, id)
+	if err != nil || current.State == e2b.Running {
+		return err
+	}
+	_, err = api.Connect(ctx, id, timeoutSeconds)
+	return err
+}
+
+// whileRunning calls act while the sandbox is running. A paused sandbox is resumed for timeoutSeconds
+// first, and paused again afterwards unless ctx was cancelled. If act fails with ErrNotFound, as it
+// does when the sandbox has just paused, it is called once more.
+func whileRunning(ctx context.Context, api *e2b.Client, id string, timeoutSeconds int64, act func(context.Context, e2b.Connection) error) error {
+	current, err := api.Sandbox(ctx, id)
+	if err != nil {
+		return err
+	}
+	if current.State == e2b.Running {
+		if err := act(ctx, current.Connection()); !errors.Is(err, e2b.ErrNotFound) {
+			return err
+		}
+		if current, err = api.Sandbox(ctx, id); err != nil {
+			return err
+		}
+	}
+	if current.State == e2b.Running {
+		return act(ctx, current.Connection())
+	}
+
+	connection, err := api.Connect(ctx, id, timeoutSeconds)
+	if err != nil {
+		if e2b.MayHaveActed(err) {
+			err = errors.Join(err, pauseAgain(ctx, api, id, time.Time{}))
+		}
+		return err
+	}
+	err = act(ctx, connection)
+	if IsLost(err) {
+		return err
+	}
+	return errors.Join(err, pauseAgain(ctx, api, id, current.EndAt))
+}
+
+// pauseAgain undoes a resume, even after ctx's deadline. resumedFrom is the time of the save that
+// was resumed: a sandbox that is found in that save again has lost what happened since.
+func pauseAgain(ctx context.Context, api *e2b.Client, id string, resumedFrom time.Time) error {
+	graceful, cancel := e2b.WithGracePeriod(ctx)
+	defer cancel()
+	// An interrupt stops the pause. A deadline does not, and it may pass at any point from here on.
+	pausing, stop := context.WithCancel(graceful)
+	defer stop()
+	stopIfInterrupted := func() {
+		if ctx.Err() != nil && !errors.Is(ctx.Err(), context.DeadlineExceeded) && !errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+			stop()
+		}
+	}
+	stopIfInterrupted()
+	defer context.AfterFunc(ctx, stopIfInterrupted)()
+
+	current, err := api.Sandbox(graceful, id)
+	if err == nil && current.State == e2b.Paused && current.EndAt.Equal(resumedFrom) {
+		return SetBackError(current, nil)
+	}
+	if err == nil {
+		err = pauseIfRunning(pausing, api, current)
+	}
+	if err == nil || IsLost(err) || errors.Is(err, e2b.ErrNotFound) || errors.Is(err, e2b.ErrOutcomeUnknown) {
+		return err
+	}
+	// Log it too, because Terraform drops the error of an action that was interrupted.
+	tflog.Warn(ctx, "A sandbox was resumed and still runs", map[string]any{"sandbox_id": id})
+	return fmt.Errorf("sandbox %s was resumed and still runs, until it is paused or times out: %w", id, err)
+}
