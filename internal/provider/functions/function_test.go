@@ -34,16 +34,11 @@ func TestFunctions(t *testing.T) {
 	}
 }
 
+// Only the CLI runs the parameters' validators. TestResultsAndErrors has the other errors.
 func TestBadFunctionArguments(t *testing.T) {
 	calls := [][2]string{
 		{`wait_for_port(70000)`, "between 1 and 65535"},
-		{`wait_for_url("localhost:80")`, "must start with http://"},
 		{`wait_for_url("http://localhost", 20)`, "between 100 and 599"},
-		{`wait_for_url("http://localhost", 200, 204)`, "at most one status"},
-		{`wait_for_file("~/ready")`, "is not expanded"},
-		{`wait_for_process("/bin/app")`, "without its folder"},
-		{`sandbox_url("My box", 80)`, "only lower-case letters and digits"},
-		{`sandbox_url("iabc", 80, "")`, "bare domain"},
 		{`sandbox_url("iabc", 80, null)`, "must not be null"},
 		{`hourly_cost(-1, 512)`, "got: -1"},
 		{`decode_e2b_toml("id = \"a\"\nmemory_mb = \"2GB\"")`, "line 2, at memory_mb"},
