@@ -1,10 +1,8 @@
 package provider_test
 
 import (
-	"archive/zip"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"strings"
 	"testing"
 
@@ -74,7 +72,7 @@ func TestNoCredentialReachesStatePlansLogsOrErrors(t *testing.T) {
 	w.Plan("-out=saved.tfplan", "-replace="+fixture.App).Omits(secrets...)
 	w.Apply().Omits(secrets...)
 
-	written := map[string]string{"state": w.Read(tftest.StateFile), "log": w.Read("trace.log"), "plan": unzipped(t, w.Path("saved.tfplan"))}
+	written := map[string]string{"state": w.Read(tftest.StateFile), "log": w.Read("trace.log"), "plan": fixture.Unzipped(t, w.Path("saved.tfplan"))}
 	for what, text := range written {
 		for _, secret := range secrets {
 			if at := strings.Index(text, secret); at >= 0 {
@@ -88,23 +86,6 @@ func TestNoCredentialReachesStatePlansLogsOrErrors(t *testing.T) {
 		}
 	}
 	tftest.Equal(t, "the secret that E2B got", fixture.TheSandbox(w).EnvVars["TOKEN"], "hush-env")
-}
-
-func unzipped(t *testing.T, name string) string {
-	archive, err := zip.OpenReader(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer archive.Close()
-	var all strings.Builder
-	for _, file := range archive.File {
-		content, err := fs.ReadFile(archive, file.Name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		all.Write(content)
-	}
-	return all.String()
 }
 
 // Every secret below has this in it, in a part that no encoder changes.

@@ -2,7 +2,6 @@ package provider_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/fixture"
@@ -81,68 +80,11 @@ func TestSmallResourcesPlanWithUnknownValues(t *testing.T) {
 	tftest.Equal(t, "placeholder", w.Attr(fixture.TokenSecret, "placeholder"), "${e2b.secrets.late}")
 }
 
-func TestSmallResourcesSecretsReachNoStatePlanLogOrError(t *testing.T) {
-	w := fixture.AsOperator(fixture.OnCloud(t))
-	hidden := []string{"hush-value", "hush-signature", simulator.VolumeToken, simulator.AdminToken}
-	w.Env["TF_VAR_value"], w.Env["TF_VAR_signature"] = hidden[0], hidden[1]
-	w.Env["TF_LOG"], w.Env["TF_LOG_PATH"] = "TRACE", w.Path("trace.log")
-	var plans string
-	for version, routes := range [][]simulator.Route{
-		{simulator.RouteCreateSecret, simulator.RouteCreateWebhook}, {simulator.RouteUpdateSecret, simulator.RouteUpdateWebhook},
-	} {
-		w.Config(`variable "value" { ephemeral = true }` + "\n" + `variable "signature" { ephemeral = true }` + "\n" +
-			fixture.SecretOf("var.value", version, "") + fixture.WebhookOf("var.signature", version, "") + fixture.VolumeNamed("data") + fixture.KeyNamed("ci"))
-		// These servers repeat what they were sent.
-		for i, route := range routes {
-			w.Sim.Inject(simulator.Fault{Route: route, Reply: simulator.ErrorReply(400, "bad: "+hidden[i])})
-		}
-		w.TryApply().Fails("bad: [redacted]").Omits(hidden...)
-		w.Plan("-out=saved.tfplan").Omits(hidden...)
-		plans += unzipped(t, w.Path("saved.tfplan"))
-		w.TryApply("saved.tfplan").Succeeds().Omits(hidden...)
-	}
-	log := w.Read("trace.log")
-	for what, text := range map[string]string{"state": w.Read(tftest.StateFile), "log": log, "plan": plans} {
-		for _, secret := range hidden {
-			tftest.Equal(t, "the "+what+" holds "+secret, strings.Contains(text, secret), false)
-		}
-	}
-	tftest.Equal(t, "the log holds the new API key", strings.Contains(log, w.Attr(fixture.CIKey, "key")), false)
-	tftest.Equal(t, "the log holds the calls", strings.Contains(log, "/events/webhooks"), true)
-	tftest.Equal(t, "what E2B got", []string{fixture.TheSecret(w).Value, fixture.TheWebhook(w).Secret}, hidden[:2])
-}
-
-func TestAMissingFeatureIsSaidAtOnce(t *testing.T) {
-	tftest.OnBoth(t, func(t *testing.T, w *tftest.Workspace) {
-		w.Sim.SetFeatures(simulator.Features{NoSecrets: true, NoWebhooks: true, NoVolumes: true})
-		w.Config(fixture.SecretOf(`"one"`, 1, "")).TryPlan().Fails("Secrets are not available", "switched off")
-		w.Config(fixture.WebhookOf(`"one"`, 1, "")).TryPlan().Fails("/events/webhooks", "the feature")
-		tftest.Equal(t, "requests", len(w.Sim.Requests()), 2)
-		w.Config(fixture.VolumeNamed("data")).TryApply().Fails("volumes is not enabled", "switched off")
-		tftest.Equal(t, "tries", len(w.Sim.Requests(simulator.RouteCreateVolume)), 1)
-	})
-}
-
-func TestBadStoredArguments(t *testing.T) {
+func TestBadSnapshotAndTagArguments(t *testing.T) {
 	const build = "aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa"
-	secretNamed := func(name string) string {
-		return strings.Replace(fixture.SecretOf(`"v"`, 1, ""), `name = "token"`, "name = "+name, 1)
-	}
-	hookWith := func(old, changed string) string {
-		return strings.Replace(fixture.WebhookOf(`"s"`, 1, ""), old, changed, 1)
-	}
 	fixture.CheckRefusals(t, map[string]fixture.BadInput{
-		"names": fixture.Bad(secretNamed(`"My Token"`)+fixture.VolumeNamed("a b")+fixture.SnapshotOf("i-1", "snap:v2")+fixture.KeyNamed(" "),
-			`"my-token"`, "Invalid volume name", "without a team or a tag", "Invalid sandbox ID", "must not be empty"),
-		"a secret named like an ID": fixture.Bad(secretNamed(`"sec_x"`), "keeps the prefix"),
-		"empty secrets":             fixture.Bad(fixture.SecretOf(`""`, 1, "")+fixture.WebhookOf("null", 1, ""), "must not be empty", "signature_secret_wo"),
-		"a secret too large": fixture.Bad(fixture.SecretOf(`format("%070000d", 1)`, 1, `metadata = { for i in range(33) : i => "" }`),
-			"at most 65536", "32 entries"),
-		"a bare host":       fixture.Bad(hookWith("https://", ""), "Invalid webhook URL"),
-		"a misspelt event":  fixture.Bad(hookWith("sandbox.lifecycle.killed", "killed"), "sandbox.lifecycle.killed"),
-		"no events":         fixture.Bad(hookWith(`"sandbox.lifecycle.killed"`, ""), "at least 1"),
-		"a tag's arguments": fixture.Bad(fixture.TagOf("app:v1", "tf-creating", "v1"), "without a tag", "keeps this tag", "must be a UUID"),
-		"a tag like an ID":  fixture.Bad(fixture.TagOf("app", build, build), "take it for a build ID"),
-		"no admin token":    fixture.Bad(fixture.KeyNamed("ci"), "admin_token and team_id"),
+		"a snapshot's arguments": fixture.Bad(fixture.SnapshotOf("i-1", "snap:v2"), "without a team or a tag", "Invalid sandbox ID"),
+		"a tag's arguments":      fixture.Bad(fixture.TagOf("app:v1", "tf-creating", "v1"), "without a tag", "keeps this tag", "must be a UUID"),
+		"a tag like an ID":       fixture.Bad(fixture.TagOf("app", build, build), "take it for a build ID"),
 	})
 }
