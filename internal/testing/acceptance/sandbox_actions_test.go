@@ -1,0 +1,71 @@
+package acceptance_test
+
+import (
+	"fmt"
+	"regexp"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+	"github.com/hashicorp/terraform-plugin-testing/terraform"
+)
+
+// invoke returns a configuration that runs an action on testSandbox, once for each different set of arguments.
+func (a *acceptanceTest) invoke(actionType, arguments string) string {
+	return a.hcl(sandboxConfig+`
+action %[1]q "test" {
+  config {
+    sandbox_id = e2b_sandbox.test.id
+    %[2]s
+  }
+}
+resource "terraform_data" "trigger" {
+  triggers_replace = [e2b_sandbox.test.id, %[2]q]
+  lifecycle {
+    action_trigger {
+      events  = [after_create]
+      actions = [action.%[1]s.test]
+    }
+  }
+}`, actionType, arguments)
+}
+
+// sandboxIs asks E2B, since an action changes no state.
+func (a *acceptanceTest) sandboxIs(want string) resource.TestCheckFunc {
+	return func(state *terraform.State) error {
+		sandbox, err := a.api.Sandbox(a.t.Context(), idOf(state, testSandbox))
+		if err == nil && string(sandbox.State) != want {
+			return fmt.Errorf("the sandbox is %s, want %s", sandbox.State, want)
+		}
+		return err
+	}
+}
+
+func TestAccSandboxExecAction(t *testing.T) {
+	accept(t, onCloud, func(a *acceptanceTest) {
+		a.needsTerraform("1.14", "an action")
+		a.run(resource.TestStep{
+			Config: a.invoke("e2b_sandbox_exec", `command = "test $STAGE = review"`+"\n"+`env = { STAGE = "review" }`),
+			Check:  a.sandboxIs("running"),
+		}, resource.TestStep{
+			Config:      a.invoke("e2b_sandbox_exec", fmt.Sprintf("command = %q", failingCommand)),
+			ExpectError: regexp.MustCompile(`(code|status|with)\s+3\b`),
+		})
+	})
+}
+
+func TestAccSandboxPauseAction(t *testing.T) {
+	accept(t, onCloud, func(a *acceptanceTest) {
+		a.needsTerraform("1.14", "an action")
+		a.run(resource.TestStep{Config: a.invoke("e2b_sandbox_pause", ""), Check: a.sandboxIs("paused")})
+	})
+}
+
+func TestAccSandboxResumeAction(t *testing.T) {
+	accept(t, onCloud, func(a *acceptanceTest) {
+		a.needsTerraform("1.14", "an action")
+		a.run(
+			resource.TestStep{Config: a.invoke("e2b_sandbox_pause", ""), Check: a.sandboxIs("paused")},
+			resource.TestStep{Config: a.invoke("e2b_sandbox_resume", "timeout_seconds = 300"), Check: a.sandboxIs("running")},
+		)
+	})
+}
