@@ -83,9 +83,6 @@ func New(config Config) (*Client, error) {
 // Endpoints returns where the client sends its calls.
 func (c *Client) Endpoints() Endpoints { return c.config.Endpoints }
 
-// MaxRetries returns how often a failed call may be repeated.
-func (c *Client) MaxRetries() int { return c.config.MaxRetries }
-
 // TeamID returns the configured team, if any. An API key alone does not reveal it.
 func (c *Client) TeamID() string { return c.config.TeamID }
 

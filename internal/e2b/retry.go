@@ -38,7 +38,7 @@ func (r *Retries) Wait(ctx context.Context, failure error) error {
 
 // use counts a retry, and returns how long to wait before it.
 func (r *Retries) use(ctx context.Context, failure error) time.Duration {
-	wait := DelayAfter(failure, r.used)
+	wait := delayAfter(failure, r.used)
 	r.used++
 	tflog.Debug(ctx, "Retrying a call to E2B", map[string]any{"cause": failure.Error(), "wait": wait.String()})
 	return wait
@@ -152,8 +152,8 @@ func MayHaveActed(err error) bool {
 	return !errors.Is(err, http.ErrSchemeMismatch)
 }
 
-// DelayAfter returns how long to wait after a failed attempt, counted from 0.
-func DelayAfter(failure error, attempt int) time.Duration {
+// delayAfter returns how long to wait after a failed attempt, counted from 0.
+func delayAfter(failure error, attempt int) time.Duration {
 	return max(Backoff(attempt), RetryAfter(failure))
 }
 

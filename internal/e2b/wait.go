@@ -27,7 +27,7 @@ func WaitForQuota[T any](ctx context.Context, try func() (T, error)) (T, error) 
 			return value, err
 		}
 		tflog.Info(ctx, "Waiting for room under the team's quota", map[string]any{"cause": err.Error()})
-		if Sleep(ctx, DelayAfter(err, min(attempt, slowestAttempt))) != nil {
+		if Sleep(ctx, delayAfter(err, min(attempt, slowestAttempt))) != nil {
 			return value, WithCancellation(ctx, err)
 		}
 	}
@@ -44,14 +44,4 @@ func WithGracePeriod(ctx context.Context) (context.Context, context.CancelFunc) 
 		}
 	})
 	return graceful, func() { stop(); cancel(nil) }
-}
-
-// Retry repeats try, as the API's own calls are, for as long as worthRetrying accepts its error.
-func (c *Client) Retry(ctx context.Context, worthRetrying func(error) bool, try func() error) error {
-	for attempt := 0; ; attempt++ {
-		err := try()
-		if err == nil || attempt >= c.config.MaxRetries || !worthRetrying(err) || Sleep(ctx, DelayAfter(err, attempt)) != nil {
-			return WithCancellation(ctx, err)
-		}
-	}
 }
