@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 )
 
 // StallLimitVariable, set in Workspace.Env to a duration such as "2s", is how soon the
@@ -63,15 +65,29 @@ var installProvider = sync.OnceValues(func() (string, error) {
 		return "", errors.New("TestMain must call tftest.Main")
 	}
 	dir := providerDir()
-	if _, err := os.Stat(providerIn(dir)); err != nil {
-		if err := buildProvider(providerIn(dir)); err != nil {
-			return "", err
-		}
+	if err := buildOnce(dir); err != nil {
+		return "", err
 	}
 	// With no other method listed, nothing can be downloaded.
 	config := filepath.Join(scratch, "cli.tfrc")
 	return config, os.WriteFile(config, fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n    \"e2b-tf/e2b\" = %q\n  }\n}\n", dir), 0o644)
 })
+
+// buildOnce builds the provider into dir, or waits for the package that is already doing so.
+func buildOnce(dir string) error {
+	lock := filepath.Join(dir, "building")
+	// The wait has a limit, because a package that crashes leaves its lock behind.
+	for start := time.Now(); time.Since(start) < 5*time.Minute; time.Sleep(100 * time.Millisecond) {
+		if _, err := os.Stat(providerIn(dir)); err == nil {
+			return nil
+		}
+		if err := os.Mkdir(lock, 0o700); !errors.Is(err, fs.ErrExist) {
+			break
+		}
+	}
+	defer os.Remove(lock)
+	return buildProvider(providerIn(dir))
+}
 
 // buildProvider builds under another name and then renames, so that no package runs a half-written file.
 func buildProvider(path string) error {
