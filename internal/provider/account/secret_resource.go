@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -22,12 +21,7 @@ var (
 	_ resource.ResourceWithValidateConfig = (*secretResource)(nil)
 )
 
-var secretName = core.StringCheck{Subject: "secret name", Check: func(name string) error {
-	if strings.HasPrefix(name, e2b.SecretIDPrefix) {
-		return errors.New("E2B keeps the prefix " + e2b.SecretIDPrefix + " for IDs. Choose another name")
-	}
-	return core.CheckSpelling(name, core.NotInName, "lower-case letters, digits, - and _")
-}}
+var secretName = core.StringCheck{Subject: "secret name", Check: e2b.CheckSecretSpelling}
 
 var errUndoesRotation = core.AtAttribute(path.Root("metadata"), errors.New(
 	"changing metadata would undo a rotation: E2B takes new metadata only with a value, and something else has written the latest one. "+

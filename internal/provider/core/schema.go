@@ -14,12 +14,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 )
 
-// Each argument's description ends with what a change to it does.
-const (
-	ChangeRebuilds = " A change rebuilds in place."
-	ChangeReplaces = " A change replaces the resource."
-	ChangeInPlace  = " A change applies in place."
-)
+// ChangeReplaces ends the description of an argument that cannot be changed in place.
+const ChangeReplaces = " Changing it replaces the resource."
 
 // ImmutableString is a required argument that E2B cannot change, so changing it replaces the resource.
 func ImmutableString(check StringCheck, description string) schema.StringAttribute {
@@ -89,5 +85,3 @@ func (d DefaultTimeout) WithTimeout(ctx context.Context, configured func(context
 
 // CommandsAreLogged is part of the description of each argument that runs a command in a sandbox.
 const CommandsAreLogged = "E2B logs each command with its environment, and any holder of the team's API key can read that log. "
-
-const HeadersAreStored = " Values are stored in state, so use an `e2b_secret`'s `placeholder`."

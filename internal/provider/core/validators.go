@@ -4,18 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/redact"
 )
@@ -93,19 +90,6 @@ func (c StringCheck) ForListElements() []validator.List {
 // ForMapKeys validates each key of a map.
 func (c StringCheck) ForMapKeys() []validator.Map { return []validator.Map{mapvalidator.KeysAre(c)} }
 
-var (
-	TemplateName      = StringCheck{Subject: "template name", Check: CheckTemplateName}
-	TemplateReference = StringCheck{Subject: "template reference", Check: CheckTemplateReference}
-	UserTag           = StringCheck{Subject: "tag", Check: checkUserTag}
-	AbsolutePath      = StringCheck{Subject: "path", Check: checkAbsolutePath}
-)
-
-var (
-	NotInName        = regexp.MustCompile(`[^a-z0-9_-]+`)
-	notInTag         = regexp.MustCompile(`[^a-z0-9_.-]+`)
-	referencePattern = regexp.MustCompile(`^(?i)([a-z0-9_-]+/)?[a-z0-9_-]+(:[a-z0-9_.-]+)?$`)
-)
-
 // credentialParts match a URL's user and password, its path, and a query or an assigned value.
 var credentialParts = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)^(?:\s*\w+://)?([^/].*)@`),
@@ -113,58 +97,8 @@ var credentialParts = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)[?=](.+)`),
 }
 
-// Upper case is refused, not folded: E2B would store another spelling than state.
-func CheckSpelling(text string, forbidden *regexp.Regexp, allowed string) error {
-	switch {
-	case text == "" || len(text) > 128:
-		return errors.New("it must have 1 to 128 characters")
-	case forbidden.MatchString(text):
-		spelling := forbidden.ReplaceAllString(strings.ToLower(strings.TrimSpace(text)), "-")
-		return fmt.Errorf("E2B takes only %s, such as %q", allowed, spelling)
-	}
-	return nil
-}
-
-func CheckTemplateName(name string) error {
-	if e2b.ParseTemplateRef(name).Name != name {
-		return errors.New("write the bare name, without a team or a tag")
-	}
-	return CheckSpelling(name, NotInName, "lower-case letters, digits, - and _")
-}
-
-func checkUserTag(tag string) error {
-	if uuid.Validate(tag) == nil {
-		return errors.New("E2B would take it for a build ID. Give it a prefix, such as \"rev-\"")
-	}
-	if builder.IsOwnTag(tag) {
-		return errors.New("the provider keeps this tag for itself. Choose another")
-	}
-	return CheckSpelling(tag, notInTag, "lower-case letters, digits, ., - and _")
-}
-
-func CheckTemplateReference(reference string) error {
-	if !referencePattern.MatchString(reference) {
-		return errors.New(`write a template's ID or name, with a tag or build ID if you like, such as "analyst" or "team/analyst:v1"`)
-	}
-	return nil
-}
-
-func checkAbsolutePath(text string) error {
-	if clean := path.Join("/", text); clean != text || strings.ContainsRune(text, 0) {
-		return fmt.Errorf("it must be absolute, without . or .. parts or a final slash, such as %q", clean)
-	}
-	return nil
-}
-
-// SandboxID accepts the ID of a sandbox.
-var SandboxID = StringCheck{Subject: "sandbox ID", Check: CheckSandboxID}
-
-func CheckSandboxID(id string) error {
-	if id == "" || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
-		return errors.New("a sandbox's ID has only lower-case letters and digits. Pass its id, such as e2b_sandbox.app.id")
-	}
-	return nil
-}
+// TemplateReference accepts a template's ID or name, with an optional team and tag.
+var TemplateReference = StringCheck{Subject: "template reference", Check: e2b.CheckTemplateReference}
 
 // NonBlank refuses a string that is empty or has only white space.
 var NonBlank = StringCheck{Subject: "value", Check: func(text string) error {

@@ -28,7 +28,7 @@ func (e *ephemeralSandbox) Schema(ctx context.Context, _ ephemeral.SchemaRequest
 			MarkdownDescription: "Environment for the sandbox's commands. It is never stored, so it may hold secrets.",
 		},
 		"files": schema.MapAttribute{
-			Optional: true, Sensitive: true, ElementType: types.StringType, Validators: core.AbsolutePath.ForMapKeys(),
+			Optional: true, Sensitive: true, ElementType: types.StringType, Validators: validAbsolutePath.ForMapKeys(),
 			MarkdownDescription: "Text to write, by absolute path, owned by the sandbox's default user. " +
 				"It is written each time the sandbox opens, also into a mounted volume.",
 		},

@@ -19,7 +19,7 @@ import (
 type sandboxEventsModel struct {
 	SandboxID types.String `tfsdk:"sandbox_id"`
 	Types     types.Set    `tfsdk:"types"`
-	core.WindowModel
+	windowModel
 	Events []sandboxEvent `tfsdk:"events"`
 }
 
@@ -40,7 +40,7 @@ func sandboxEventOf(event e2b.SandboxEvent) sandboxEvent {
 		data = "{}"
 	}
 	return sandboxEvent{
-		ID: event.ID, Type: event.Type, Timestamp: core.PreciseTimestamp(event.Timestamp), SandboxID: event.SandboxID,
+		ID: event.ID, Type: event.Type, Timestamp: preciseTimestamp(event.Timestamp), SandboxID: event.SandboxID,
 		ExecutionID: event.ExecutionID, TemplateID: event.TemplateID, BuildID: event.BuildID, DataJSON: data,
 	}
 }
@@ -54,9 +54,9 @@ func NewEventsDataSource() datasource.DataSource {
 func (*sandboxEventsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "When the team's sandboxes were created, changed, paused, resumed, snapshotted and killed. E2B's cloud only.",
-		Attributes: core.MergeAttributes(core.WindowAttributes("events"), core.DataAttributes{
+		Attributes: core.MergeAttributes(windowAttributes("events"), core.DataAttributes{
 			"sandbox_id": schema.StringAttribute{
-				Optional: true, Validators: core.SandboxID.ForString(),
+				Optional: true, Validators: validSandboxID.ForString(),
 				MarkdownDescription: "Only the events of this sandbox, which may have ended. Default: all of the team's.",
 			},
 			"types": schema.SetAttribute{
@@ -83,7 +83,7 @@ func (d *sandboxEventsDataSource) Read(ctx context.Context, req datasource.ReadR
 	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxEventsModel) error {
 		events, err := e2b.Collect(d.API.SandboxEvents(ctx, e2b.EventFilter{
 			SandboxID: m.SandboxID.ValueString(), Types: core.StringsOf(m.Types), OldestFirst: m.OldestFirst.ValueBool(),
-		}), m.LimitOrDefault())
+		}), m.limitOrDefault())
 		if errors.Is(err, e2b.ErrUnknownRoute) {
 			return fmt.Errorf("self-hosted servers of August 2026 keep no events: %w", err)
 		}

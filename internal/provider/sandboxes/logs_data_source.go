@@ -18,7 +18,7 @@ type sandboxLogsModel struct {
 	Level     types.String `tfsdk:"level"`
 	Search    types.String `tfsdk:"search"`
 	core.PeriodModel
-	core.WindowModel
+	windowModel
 	Entries []sandboxLogEntry `tfsdk:"entries"`
 }
 
@@ -39,7 +39,7 @@ func (*sandboxLogsDataSource) Schema(_ context.Context, _ datasource.SchemaReque
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "E2B's log of a sandbox, for up to seven days. Reading it does not resume the sandbox, and one that E2B does not know has no entries. " +
 			"The entries are stored in state, with whatever they tell of the sandbox's commands.",
-		Attributes: core.MergeAttributes(core.SandboxIDAttribute(), core.PeriodAttributes(), core.WindowAttributes("entries"), core.DataAttributes{
+		Attributes: core.MergeAttributes(sandboxIDAttribute(), core.PeriodAttributes(), windowAttributes("entries"), core.DataAttributes{
 			"level": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{stringvalidator.OneOf("debug", "info", "warn", "error")},
 				MarkdownDescription: "Lowest level to include: `debug`, `info`, `warn` or `error`. Default: all.",
@@ -62,9 +62,9 @@ func (d *sandboxLogsDataSource) Read(ctx context.Context, req datasource.ReadReq
 	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxLogsModel) error {
 		entries, err := e2b.Collect(d.API.SandboxLogs(ctx, m.SandboxID.ValueString(), e2b.SandboxLogFilter{
 			Period: m.Period(), Level: m.Level.ValueString(), Search: m.Search.ValueString(), OldestFirst: m.OldestFirst.ValueBool(),
-		}), m.LimitOrDefault())
+		}), m.limitOrDefault())
 		m.Entries = core.ConvertAll(entries, func(entry e2b.SandboxLogEntry) sandboxLogEntry {
-			return sandboxLogEntry{core.PreciseTimestamp(entry.Timestamp), entry.Level, entry.Message, core.StringMap(entry.Fields)}
+			return sandboxLogEntry{preciseTimestamp(entry.Timestamp), entry.Level, entry.Message, core.StringMap(entry.Fields)}
 		})
 		return err
 	})

@@ -29,7 +29,7 @@ var untaggedTemplate = core.StringCheck{Subject: "template filter", Check: func(
 	if e2b.ParseTemplateRef(text).HasTag {
 		return errors.New("E2B does not tell which tag or build a sandbox came from. Pass the template's id or name alone")
 	}
-	return core.CheckTemplateReference(text)
+	return e2b.CheckTemplateReference(text)
 }}
 
 // sandboxFilterModel is how users pick sandboxes.

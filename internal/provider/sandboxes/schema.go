@@ -34,7 +34,7 @@ const (
 var sandboxState = stringvalidator.OneOf(string(e2b.Running), string(e2b.Paused))
 
 func mountValidators() []validator.Map {
-	return append(core.AbsolutePath.ForMapKeys(), mapvalidator.ValueStringsAre(core.NonBlank))
+	return append(validAbsolutePath.ForMapKeys(), mapvalidator.ValueStringsAre(core.NonBlank))
 }
 
 func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -94,7 +94,7 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 				MarkdownDescription: mountsDescription + core.ChangeReplaces,
 			},
 			"files": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: core.AbsolutePath.ForMapKeys(),
+				Optional: true, ElementType: types.StringType, Validators: validAbsolutePath.ForMapKeys(),
 				MarkdownDescription: "Text to write, by absolute path, owned by the sandbox's default user. Edits made inside the sandbox are not detected. " +
 					"Removing an entry deletes its file.",
 			},

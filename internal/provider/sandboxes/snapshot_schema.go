@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	snapshotName = core.StringCheck{Subject: "snapshot name", Check: core.CheckTemplateName}
+	snapshotName = core.StringCheck{Subject: "snapshot name", Check: e2b.CheckTemplateName}
 
 	sourceIDPattern = regexp.MustCompile(`^[a-z0-9]+$`)
 	snapshotSource  = core.StringCheck{Subject: "sandbox ID", Check: func(id string) error {

@@ -22,7 +22,7 @@ var untaggedName = core.StringCheck{Subject: "template name", Check: func(text s
 	if ref := e2b.ParseTemplateRef(text); ref.HasTag {
 		return fmt.Errorf("pass the tag by itself, as tag = %q", ref.Tag)
 	}
-	return core.CheckTemplateReference(text)
+	return e2b.CheckTemplateReference(text)
 }}
 
 type templateDataModel struct {

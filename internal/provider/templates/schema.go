@@ -26,7 +26,7 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"Changes to `verify`, `tags`, `public` and `keep_builds` need no build.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{
-				Required: true, Validators: core.TemplateName.ForString(),
+				Required: true, Validators: validTemplateName.ForString(),
 				MarkdownDescription: "Name within the team: up to 128 lower-case letters, digits, `-` and `_`." + core.ChangeReplaces,
 			},
 
@@ -102,7 +102,7 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 					"Changing the list runs the commands against the current build.",
 			},
 			"tags": schema.SetAttribute{
-				Optional: true, Computed: true, ElementType: types.StringType, Validators: core.UserTag.ForSetElements(),
+				Optional: true, Computed: true, ElementType: types.StringType, Validators: validUserTag.ForSetElements(),
 				MarkdownDescription: "Tags that point at the build. The template's name without a tag launches `default`. Tags that are not listed are left alone. " +
 					"Default: `[\"default\"]`.",
 			},

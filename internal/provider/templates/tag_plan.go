@@ -18,7 +18,7 @@ import (
 
 var (
 	templateWithoutTag = core.StringCheck{Subject: "template", Check: func(text string) error {
-		if e2b.ParseTemplateRef(text).HasTag || core.CheckTemplateReference(text) != nil {
+		if e2b.ParseTemplateRef(text).HasTag || e2b.CheckTemplateReference(text) != nil {
 			return errors.New(`write a template's ID or name without a tag or build ID, such as "analyst"`)
 		}
 		return nil
@@ -44,7 +44,7 @@ func (*templateTagResource) Schema(_ context.Context, _ resource.SchemaRequest, 
 				Required: true, Validators: templateWithoutTag.ForString(),
 				MarkdownDescription: "ID or name of one of the team's templates. If it changes, the tag is created on the new template before it is deleted from the old one.",
 			},
-			"tag": core.ImmutableString(core.UserTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. A tag that already exists must be imported, unless it is `default`."),
+			"tag": core.ImmutableString(validUserTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. A tag that already exists must be imported, unless it is `default`."),
 			"build_id": schema.StringAttribute{
 				Required: true, Validators: buildIDCheck.ForString(),
 				MarkdownDescription: "ID of a ready build of the template. If someone else moves the tag, the next apply moves it back to this build.",

@@ -4,11 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
@@ -53,36 +51,3 @@ func (*PeriodSource) ValidateConfig(ctx context.Context, req datasource.Validate
 		resp.Diagnostics.AddAttributeError(path.Root("end"), "Invalid period", "end is before start. Swap them.")
 	}
 }
-
-// WindowModel holds the arguments that choose how much of a long history to return, and from which end.
-type WindowModel struct {
-	Limit       types.Int64 `tfsdk:"limit"`
-	OldestFirst types.Bool  `tfsdk:"oldest_first"`
-}
-
-// WindowAttributes returns the schema of [WindowModel]. The descriptions call the entries items.
-func WindowAttributes(items string) DataAttributes {
-	return DataAttributes{
-		"limit": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
-			MarkdownDescription: "Maximum number of " + items + " to return. Default: 100.",
-		},
-		"oldest_first": schema.BoolAttribute{
-			Optional:            true,
-			MarkdownDescription: "Whether to start from the oldest " + items + " instead of the newest. Default: `false`.",
-		},
-	}
-}
-
-// LimitOrDefault returns the number of entries to return.
-func (m WindowModel) LimitOrDefault() int { return int(Int64Or(m.Limit, 100)) }
-
-// SandboxIDAttribute returns the argument that names the sandbox whose history is read.
-func SandboxIDAttribute() DataAttributes {
-	return DataAttributes{"sandbox_id": schema.StringAttribute{
-		Required: true, Validators: SandboxID.ForString(), MarkdownDescription: "ID of the sandbox, which may have ended.",
-	}}
-}
-
-// PreciseTimestamp formats a time in RFC 3339 with fractions of a second, which show the order of entries.
-func PreciseTimestamp(at time.Time) string { return at.UTC().Format(time.RFC3339Nano) }
