@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
@@ -24,15 +25,14 @@ func TestPollsSlowToAboutOnceASecond(t *testing.T) {
 
 func TestAnOutageDoesNotEndTheWaitButRefusalsDo(t *testing.T) {
 	for status, survives := range map[int]bool{http.StatusServiceUnavailable: true, http.StatusForbidden: false} {
-		t.Run(http.StatusText(status), func(t *testing.T) {
-			t.Parallel()
+		synctest.Test(t, func(t *testing.T) {
 			b, sim := newTestBuilder(t)
 			sim.Inject(simulator.Fault{Route: simulator.RouteBuildStatus, Times: maxRefusedPolls + 1, Reply: simulator.ErrorReply(status, "no")})
 
 			_, err := b.Create(t.Context(), Job{Name: "app", Content: plainContent(t)}, Release{})
 			stopped, _ := errors.AsType[*BuildError](err)
 			if survives && err != nil || !survives && (stopped == nil || stopped.Stopped == nil) {
-				t.Errorf("error: %v", err)
+				t.Errorf("status %d: error: %v", status, err)
 			}
 			if len(sim.Templates()) != 1 {
 				t.Error("the template was deleted with its build")

@@ -41,15 +41,6 @@ func (b Builder) build(ctx context.Context, job Job, claim func() (claimedBuild,
 
 // claimNew finds or requests the build of a create.
 func (b Builder) claimNew(ctx context.Context, job Job, c *creation) (claimedBuild, error) {
-	found, err := b.claimNewOnce(ctx, job, c)
-	if errors.Is(err, e2b.ErrNameJustTaken) {
-		// Another run made the template a moment before us.
-		return b.claimNewOnce(ctx, job, c)
-	}
-	return found, err
-}
-
-func (b Builder) claimNewOnce(ctx context.Context, job Job, c *creation) (claimedBuild, error) {
 	id, tags, err := b.findUnfinished(ctx, job.Name)
 	if err != nil {
 		return claimedBuild{}, err

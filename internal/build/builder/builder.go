@@ -66,7 +66,14 @@ type Outcome struct {
 // Of several runs that create one name, at most one succeeds: see create_lock.go.
 func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome, error) {
 	release.creation = newCreation(job.Name)
-	ref, err := b.build(ctx, job, func() (claimedBuild, error) { return b.claimNew(ctx, job, release.creation) })
+	ref, err := b.build(ctx, job, func() (claimedBuild, error) {
+		found, err := b.claimNew(ctx, job, release.creation)
+		if errors.Is(err, e2b.ErrNameJustTaken) {
+			// Another run created the template a moment ago, so look again.
+			return b.claimNew(ctx, job, release.creation)
+		}
+		return found, err
+	})
 	var outcome Outcome
 	if err == nil {
 		outcome, err = b.Release(ctx, ref, release)

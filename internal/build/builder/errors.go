@@ -3,7 +3,6 @@ package builder
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
@@ -26,24 +25,17 @@ type BuildError struct {
 }
 
 func (e *BuildError) Error() string {
-	var text strings.Builder
-	if e.Stopped != nil {
-		fmt.Fprintf(&text, "Stopped waiting for build %s", e.BuildID)
-	} else {
-		fmt.Fprintf(&text, "Build %s failed", e.BuildID)
-	}
+	var where, output string
 	if e.Step != "" {
-		fmt.Fprintf(&text, " at %s", e.Step)
-	}
-	if e.Stopped != nil {
-		fmt.Fprintf(&text, ": %v", e.Stopped)
-	} else {
-		fmt.Fprintf(&text, ".\n\nE2B says: %s", e.Reason)
+		where = " at " + e.Step
 	}
 	if e.Output != "" {
-		fmt.Fprintf(&text, "\n\nLast lines of its output:\n%s", e.Output)
+		output = "\n\nLast lines of its output:\n" + e.Output
 	}
-	return text.String()
+	if e.Stopped != nil {
+		return fmt.Sprintf("Stopped waiting for build %s%s: %v%s", e.BuildID, where, e.Stopped, output)
+	}
+	return fmt.Sprintf("Build %s failed%s.\n\nE2B says: %s%s", e.BuildID, where, e.Reason, output)
 }
 
 func (e *BuildError) Unwrap() error { return e.Stopped }

@@ -13,13 +13,27 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
 )
 
+// inProcess hands requests straight to a handler, so that a test can run on synctest's clock.
+type inProcess struct{ http.Handler }
+
+func (p inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	if request.Body == nil {
+		request.Body = http.NoBody
+	}
+	recorder := httptest.NewRecorder()
+	p.ServeHTTP(recorder, request)
+	return recorder.Result(), nil
+}
+
 func newTestBuilder(t *testing.T) (Builder, *simulator.Server) {
 	t.Helper()
 	sim := simulator.New(simulator.Config{})
-	server := httptest.NewServer(sim)
-	t.Cleanup(server.Close)
 	t.Cleanup(sim.Close)
-	api, err := e2b.New(e2b.Config{Endpoints: e2b.Endpoints{APIURL: server.URL, SandboxURL: server.URL}, APIKey: simulator.APIKey})
+	api, err := e2b.New(e2b.Config{
+		Endpoints: e2b.Endpoints{APIURL: "http://127.0.0.1", SandboxURL: "http://127.0.0.1"},
+		APIKey:    simulator.APIKey, Transport: inProcess{sim},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

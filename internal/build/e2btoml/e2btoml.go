@@ -12,7 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// Config is what the file says of a template. What is absent or blank is zero.
+// Config holds the template's settings. A setting that is absent or blank is zero.
 type Config struct {
 	TemplateID string
 	Name       string
@@ -36,7 +36,7 @@ type file struct {
 	FormerName formerText `toml:"name"`
 }
 
-// Decode passes over keys and tables that it does not know, as E2B's CLI does.
+// Decode parses the file. It ignores unknown keys and tables, as E2B's CLI does.
 func Decode(source string) (Config, error) {
 	if strings.HasSuffix(source, ".toml") && !strings.ContainsAny(source, "=\n") {
 		return Config{}, fmt.Errorf("this is a path, not the file's text. Pass file(%q)", source)
@@ -88,7 +88,8 @@ func (t *text) UnmarshalTOML(value any) error {
 	return nil
 }
 
-// formerText passes over what is not text: by now its key may name a table of the user's own.
+// formerText is the value of a key that older CLIs used. It ignores a value that is not a string, because
+// the user may have reused that key for a table.
 type formerText text
 
 func (t *formerText) UnmarshalTOML(value any) error {
@@ -98,7 +99,7 @@ func (t *formerText) UnmarshalTOML(value any) error {
 	return (*text)(t).UnmarshalTOML(value)
 }
 
-// count also takes "2" and 2.0.
+// count is an integer that may also be written as "2" or 2.0.
 type count int64
 
 func (c *count) UnmarshalTOML(value any) error {

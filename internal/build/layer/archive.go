@@ -181,6 +181,7 @@ func (a archiver) writeHeader(e *entry) error {
 	return a.tar.WriteHeader(&header)
 }
 
+// name returns an entry's path inside the archive.
 func (a archiver) name(entryPath string) string {
 	if a.layer.directory == "" {
 		return entryPath

@@ -77,6 +77,9 @@ func TestNewDirectoriesGoToTheOwner(t *testing.T) {
 }
 
 func TestManyDirectoriesChangeOwnerInFewSteps(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	var names []string
 	for i := range 700 {
 		names = append(names, fmt.Sprintf("%0200d/a", i))
@@ -122,6 +125,9 @@ func TestAddOfAnArchive(t *testing.T) {
 }
 
 func TestAnyTextStaysText(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	pieces := append(strings.Split(" \n'\"`$\\!#&*;<?[]{}()|~=-%é", ""), "$HOME", "$(echo x)", "${A:-b}", "\\\n", "$$", "\\$")
 	random := rand.New(rand.NewPCG(3, 4))
 	odd := func() string {

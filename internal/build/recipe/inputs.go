@@ -99,7 +99,7 @@ func linksOutOf(directory, name string) bool {
 	realDirectory, directoryErr := filepath.EvalSymlinks(directory)
 	realName, nameErr := filepath.EvalSymlinks(name)
 	if directoryErr != nil || nameErr != nil {
-		return false // for the read to report
+		return false // reading the file reports the error
 	}
 	relative, err := filepath.Rel(realDirectory, realName)
 	return err != nil || !filepath.IsLocal(relative)

@@ -64,11 +64,12 @@ func (s StepSpec) kinds() []string {
 	return kinds
 }
 
-// Validate checks the block's shape and touches no file. The error is a
-// *Problem whose Step is for the caller to set.
-func (s StepSpec) Validate() error {
+// Validate checks the shape of the step block with the given index, and reads no file. The error is a
+// *Problem.
+func (s StepSpec) Validate(index int) error {
 	known, kindUnknown := s.knownPart()
 	if problem := known.problem(); !kindUnknown && problem != nil {
+		problem.Step = index
 		return problem
 	}
 	return nil

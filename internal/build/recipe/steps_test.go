@@ -118,7 +118,7 @@ func TestValidateNamesTheField(t *testing.T) {
 		"env":         {{Env: vars{"A B": ""}}},
 	} {
 		for i, step := range invalid {
-			if problem, ok := errors.AsType[*recipe.Problem](step.Validate()); !ok || problem.Field != field {
+			if problem, ok := errors.AsType[*recipe.Problem](step.Validate(0)); !ok || problem.Field != field {
 				t.Errorf("case %d of %q: got %#v", i, field, problem)
 			}
 			problem := problemOf(t, recipe.Spec{FromImage: "base", Steps: steps{{Run: x}, step}})
@@ -127,5 +127,5 @@ func TestValidateNamesTheField(t *testing.T) {
 			}
 		}
 	}
-	must(t, recipe.StepSpec{Copy: new("missing"), Destination: x}.Validate())
+	must(t, recipe.StepSpec{Copy: new("missing"), Destination: x}.Validate(0))
 }

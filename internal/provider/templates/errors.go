@@ -48,13 +48,6 @@ func filesDiagnostic(err error) diag.Diagnostic {
 	return templateDiagnostic("Cannot read the template's files", err)
 }
 
-func stepDiagnostic(index int, err error) diag.Diagnostic {
-	if problem, ok := errors.AsType[*recipe.Problem](err); ok {
-		problem.Attribute, problem.Step = "step", index
-	}
-	return templateDiagnostic("Invalid step", err)
-}
-
 func problemPath(problem *recipe.Problem) path.Path {
 	switch {
 	case problem.Attribute == "":

@@ -289,7 +289,6 @@ func TestBadTemplates(t *testing.T) {
 		"name with capitals": fixture.Bad(named(`"Burn Analyst"`), "Invalid template name", `"burn-analyst"`),
 		"name with a tag":    fixture.Bad(named(`"app:v1"`), "without a team or a tag"),
 		"no source":          fixture.Bad(fixture.Template(""), "Missing source", "from_image"),
-		"steps only":         fixture.Bad(fixture.Template(`step { run = "a" }`), "Missing source"),
 		"two sources":        fixture.Bad(fixture.Template(fixture.Debian+`from_template = "base"`), "More than one source"),
 		"empty source":       fixture.Bad(fixture.Template(`from_image = ""`), "must not be empty"),
 		"three CPUs":         fixture.Bad(fixture.Template(fixture.Debian+"cpu_count = 3"), "cpu_count must be 1 or an even number"),
@@ -298,10 +297,8 @@ func TestBadTemplates(t *testing.T) {
 		"reserved tag":       fixture.Bad(fixture.Template(fixture.Debian+`tags = ["tf-creating"]`), "keeps this tag for itself"),
 		"keep nothing":       fixture.Bad(fixture.Template(fixture.Debian+"keep_builds = 0"), "keep_builds"),
 		"two kinds":          fixture.Bad(fixture.Template(fixture.Debian+"step {\nrun = \"a\"\nworkdir = \"/\"\n}"), "A step does one thing"),
-		"empty step":         fixture.Bad(fixture.Template(fixture.Debian+"step {}"), "A step needs something to do"),
 		"misspelt step":      fixture.Bad(fixture.Template(fixture.Debian+`step { rnu = "a" }`), "rnu"),
 		"half a credential":  fixture.Bad(fixture.Template(fixture.Debian+`registry_auth { username = "u" }`), "username with password_wo"),
-		"path for a GCP key": fixture.Bad(fixture.Template(fixture.Debian+`registry_auth { gcp_service_account_json_wo = "key.json" }`), "not JSON"),
 		"missing Dockerfile": fixture.Bad(fixture.Template(`dockerfile = "absent/Dockerfile"`), "absent"),
 		"COPY --from":        fixture.Bad(fixture.Template(`dockerfile_content = "FROM a AS b\nFROM c\nCOPY --from=b /x /y"`), ":3", "--from"),
 	})

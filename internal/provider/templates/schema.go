@@ -19,6 +19,10 @@ import (
 const oneSource = " Set exactly one of `from_image`, `from_template`, `dockerfile` and `dockerfile_content`."
 
 func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	// A size has no static default, because an imported template without a source keeps the size that it has.
+	size := func(description string) schema.Attribute {
+		return schema.Int64Attribute{Optional: true, Computed: true, MarkdownDescription: description}
+	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A template that sandboxes start from, built from an image, another template or a Dockerfile.\n\n" +
 			"Changing an argument updates the template in place, unless its description says otherwise. " +
@@ -30,70 +34,31 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 				MarkdownDescription: "Name within the team: up to 128 lower-case letters, digits, `-` and `_`." + core.ChangeReplaces,
 			},
 
-			"from_image": schema.StringAttribute{
-				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Container image to start from, such as `python:3.12`." + oneSource,
-			},
-			"from_template": schema.StringAttribute{
-				Optional: true, Validators: core.TemplateReference.ForString(),
-				MarkdownDescription: "Template to start from. Pass its `reference` to follow its rebuilds." + oneSource,
-			},
-			"dockerfile": schema.StringAttribute{
-				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Path of a Dockerfile, relative to the working directory." + oneSource,
-			},
-			"dockerfile_content": schema.StringAttribute{
-				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Text of a Dockerfile." + oneSource,
-			},
-			"context": schema.StringAttribute{
-				Optional: true,
-				MarkdownDescription: "Folder that files are copied from, relative to the working directory. " +
-					"Default: the folder of `dockerfile`.",
-			},
+			"from_image":         optionalString("Container image to start from, such as `python:3.12`."+oneSource, core.NonBlank),
+			"from_template":      optionalString("Template to start from. Pass its `reference` to follow its rebuilds."+oneSource, core.TemplateReference),
+			"dockerfile":         optionalString("Path of a Dockerfile, relative to the working directory."+oneSource, core.NonBlank),
+			"dockerfile_content": optionalString("Text of a Dockerfile."+oneSource, core.NonBlank),
+			"context": optionalString("Folder that files are copied from, relative to the working directory. " +
+				"Default: the folder of `dockerfile`."),
 			"ignore": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.NoNullValues()},
 				MarkdownDescription: "`.dockerignore` patterns, applied after the ignore file.",
 			},
-			"build_args": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Values for the Dockerfile's `ARG`s. E2B logs them, so do not put secrets in them.",
-			},
-			"target": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "Stage of the Dockerfile to build. Default: the last stage.",
-			},
-			"base_env": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
-				MarkdownDescription: "Environment variables that the base already sets, such as `e2b_template.base.env`. Steps can refer to them, and `env` includes them.",
-			},
-			"start_cmd": schema.StringAttribute{
-				Optional: true,
-				MarkdownDescription: "Command that starts once, at the end of the build. Sandboxes resume from a snapshot in which it is running. " +
-					"Default: the Dockerfile's `ENTRYPOINT` and `CMD`, if any. Set it to `\"\"` to run nothing.",
-			},
-			"ready_cmd": schema.StringAttribute{
-				Optional: true,
-				MarkdownDescription: "Command that E2B repeats until it succeeds, before the snapshot. " +
-					"Default: a wait of 20 seconds if there is a start command.",
-			},
-			"cpu_count": schema.Int64Attribute{
-				Optional: true, Computed: true,
-				MarkdownDescription: "Number of vCPUs: 1, or an even number up to 32 and the team's limit. Default: 2.",
-			},
-			"memory_mb": schema.Int64Attribute{
-				Optional: true, Computed: true,
-				MarkdownDescription: "Memory in MiB: an even number from 128 up to the team's limit. Default: 1024.",
-			},
+			"build_args": optionalStringMap("Values for the Dockerfile's `ARG`s. E2B logs them, so do not put secrets in them."),
+			"target":     optionalString("Stage of the Dockerfile to build. Default: the last stage."),
+			"base_env":   optionalStringMap("Environment variables that the base already sets, such as `e2b_template.base.env`. Steps can refer to them, and `env` includes them.", core.VariableName.ForMapKeys()...),
+			"start_cmd": optionalString("Command that starts once, at the end of the build. Sandboxes resume from a snapshot in which it is running. " +
+				"Default: the Dockerfile's `ENTRYPOINT` and `CMD`, if any. Set it to `\"\"` to run nothing."),
+			"ready_cmd": optionalString("Command that E2B repeats until it succeeds, before the snapshot. " +
+				"Default: a wait of 20 seconds if there is a start command."),
+			"cpu_count": size("Number of vCPUs: 1, or an even number up to 32 and the team's limit. Default: 2."),
+			"memory_mb": size("Memory in MiB: an even number from 128 up to the team's limit. Default: 1024."),
 			"min_free_disk_mb": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.Between(0, math.MaxInt32)},
 				MarkdownDescription: "Disk in MiB to leave free after the build. Self-hosted servers of August 2026 ignore it. Default: the team's setting.",
 			},
-			"rebuild_triggers": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Arbitrary values. Changing one rebuilds the template without E2B's cache, so the base image is pulled again. " +
-					"While a value is unknown, the plan allows for the apply to write the Dockerfile and the copied files.",
-			},
+			"rebuild_triggers": optionalStringMap("Arbitrary values. Changing one rebuilds the template without E2B's cache, so the base image is pulled again. " +
+				"While a value is unknown, the plan allows for the apply to write the Dockerfile and the copied files."),
 
 			"verify": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
@@ -139,4 +104,12 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"timeouts":      templateTimeout.Block(ctx),
 		},
 	}
+}
+
+func optionalString(description string, checks ...validator.String) schema.Attribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: checks}
+}
+
+func optionalStringMap(description string, checks ...validator.Map) schema.Attribute {
+	return schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description, Validators: checks}
 }

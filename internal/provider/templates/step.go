@@ -30,9 +30,6 @@ type stepModel struct {
 }
 
 func stepBlock() schema.Block {
-	text := func(description string) schema.Attribute {
-		return schema.StringAttribute{Optional: true, MarkdownDescription: description}
-	}
 	packages := func(description string) schema.Attribute {
 		return schema.ListAttribute{
 			Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
@@ -46,20 +43,17 @@ func stepBlock() schema.Block {
 			"apt":         packages("Debian packages to install, as root."),
 			"pip":         packages("Python requirements to install, such as `numpy>=1.26,<2`, as root unless `user` is set."),
 			"npm":         packages("npm packages to install globally, as root. If `user` names another user, they are installed into the working directory instead."),
-			"git":         text("URL of a repository to clone."),
-			"ref":         text("Branch, tag or commit for `git`. Default: the repository's default branch."),
-			"copy":        text("File, folder or glob in `context` to copy, by the rules of Docker's `COPY`."),
-			"content":     text("Text of a file to write."),
-			"destination": text("Where `copy`, `content` or `git` puts its files. Required with `copy` and `content`. With `git`, the default is a folder named after the repository."),
-			"owner":       text("`user` or `user:group` that owns the files of `copy` or `content`. Default: the current user."),
-			"mode":        text("Mode for the files of `copy` or `content`: octal, such as `\"0755\"`, or symbolic, such as `\"u=rwX,go=rX\"`. Default: 0644, or 0755 for executables."),
-			"env": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Variables for later steps, the start command and the template's `env`. Values are literal, except that `$PATH` extends `PATH`. E2B logs them.",
-			},
-			"workdir": text("Working directory for later steps and for sandboxes. Default: `/home/user`."),
-			"run":     text("Command to run in a bash login shell."),
-			"user": text("In a step of its own, sets the user for later steps and for sandboxes. With `run`, `pip`, `npm` or `git`, sets the user for that step only. " +
+			"git":         optionalString("URL of a repository to clone."),
+			"ref":         optionalString("Branch, tag or commit for `git`. Default: the repository's default branch."),
+			"copy":        optionalString("File, folder or glob in `context` to copy, by the rules of Docker's `COPY`."),
+			"content":     optionalString("Text of a file to write."),
+			"destination": optionalString("Where `copy`, `content` or `git` puts its files. Required with `copy` and `content`. With `git`, the default is a folder named after the repository."),
+			"owner":       optionalString("`user` or `user:group` that owns the files of `copy` or `content`. Default: the current user."),
+			"mode":        optionalString("Mode for the files of `copy` or `content`: octal, such as `\"0755\"`, or symbolic, such as `\"u=rwX,go=rX\"`. Default: 0644, or 0755 for executables."),
+			"env":         optionalStringMap("Variables for later steps, the start command and the template's `env`. Values are literal, except that `$PATH` extends `PATH`. E2B logs them."),
+			"workdir":     optionalString("Working directory for later steps and for sandboxes. Default: `/home/user`."),
+			"run":         optionalString("Command to run in a bash login shell."),
+			"user": optionalString("In a step of its own, sets the user for later steps and for sandboxes. With `run`, `pip`, `npm` or `git`, sets the user for that step only. " +
 				"Default: `user`."),
 		}},
 	}

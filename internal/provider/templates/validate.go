@@ -24,8 +24,8 @@ func (*templateResource) ValidateConfig(ctx context.Context, req resource.Valida
 	config.validateSize(diags)
 
 	for i, step := range stepModels(ctx, config.Steps, diags) {
-		if err := step.spec().Validate(); err != nil {
-			diags.Append(stepDiagnostic(i, err))
+		if err := step.spec().Validate(i); err != nil {
+			diags.Append(templateDiagnostic("Invalid step", err))
 		}
 	}
 
