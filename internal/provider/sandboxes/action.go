@@ -34,7 +34,7 @@ func sandboxActionSchema(ctx context.Context, description string, own map[string
 	return schema.Schema{MarkdownDescription: description, Attributes: attributes, Blocks: map[string]schema.Block{"timeouts": limit}}
 }
 
-// invokeOnSandbox is an action's Invoke: act gets the configuration and the sandbox's ID.
+// invokeOnSandbox implements Invoke for every action. It calls act with the sandbox locked and the timeout applied.
 func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, a *core.ActionBase,
 	req action.InvokeRequest, resp *action.InvokeResponse, act func(ctx context.Context, id string, config M) error,
 ) {
@@ -56,7 +56,7 @@ func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, 
 	}
 }
 
-// progress is silent after an interrupt, when the next event would end the call before the action has tidied up.
+// progress shows a message. It sends none after an interrupt, because that would end the call before the action has cleaned up.
 func progress(ctx context.Context, resp *action.InvokeResponse, message string) {
 	if !errors.Is(ctx.Err(), context.Canceled) {
 		resp.SendProgress(action.InvokeProgressEvent{Message: message})

@@ -24,21 +24,22 @@ type execModel struct {
 
 type execAction struct{ core.ActionBase }
 
+// NewExecAction returns the e2b_sandbox_exec action.
 func NewExecAction() action.Action { return &execAction{core.NewActionBase("e2b_sandbox_exec")} }
 
 func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = sandboxActionSchema(ctx, "Runs a command in a sandbox and shows its output as it comes. It fails unless the command exits with 0. "+
 		"No retry runs the command twice. When `timeouts` ends, the command's shell is killed, but processes that it started keep running. "+
 		"An interrupt only stops the wait for the command, and Terraform may then still exit with 0.\n\n"+
-		"A paused sandbox is resumed, and paused again afterwards. After an interrupt no pause begins, so it runs until it times out. A running one is kept from timing out, up to the limit of the team's plan, "+
-		"and so may run up to two minutes past the command's end. Actions on one sandbox take turns.",
+		"A paused sandbox is resumed, and paused again afterwards. After an interrupt it is not paused again, and runs until it times out. A running sandbox is kept from timing out, up to the limit of the team's plan, "+
+		"and so may run up to two minutes past the command's end. Actions on the same sandbox run one at a time.",
 		map[string]schema.Attribute{
 			"command": schema.StringAttribute{
 				Required: true, Validators: core.NonBlank.ForString(),
 				MarkdownDescription: "Script for a login `bash`. " + core.CommandsAreLogged +
 					"It ends when its shell does. A background job such as `server &` lives on, and its later output is discarded.",
 			},
-			// It has no write-only twin, since framework v1.19 refuses every write-only value in an action.
+			// There is no env_wo, because framework v1.19 refuses write-only values in an action.
 			"env": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
 				MarkdownDescription: "Environment for the command, on top of the sandbox's. A `PATH` must be given here, since the login shell may reset the sandbox's. It is stored in a saved plan, " +

@@ -16,6 +16,7 @@ import (
 
 type pauseAction struct{ core.ActionBase }
 
+// NewPauseAction returns the e2b_sandbox_pause action.
 func NewPauseAction() action.Action { return &pauseAction{core.NewActionBase("e2b_sandbox_pause")} }
 
 func (*pauseAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
@@ -41,6 +42,7 @@ type resumeModel struct {
 
 type resumeAction struct{ core.ActionBase }
 
+// NewResumeAction returns the e2b_sandbox_resume action.
 func NewResumeAction() action.Action { return &resumeAction{core.NewActionBase("e2b_sandbox_resume")} }
 
 func (*resumeAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {

@@ -31,6 +31,7 @@ type reportedNetwork struct {
 
 type sandboxDataSource struct{ core.DataSourceBase }
 
+// NewDataSource returns the e2b_sandbox data source.
 func NewDataSource() datasource.DataSource {
 	return &sandboxDataSource{core.NewDataSourceBase("e2b_sandbox")}
 }

@@ -77,6 +77,7 @@ func (l sandboxLease) nextRenewal() time.Time {
 
 type ephemeralSandbox struct{ core.EphemeralBase }
 
+// NewEphemeralResource returns the ephemeral e2b_sandbox.
 func NewEphemeralResource() ephemeral.EphemeralResource {
 	return &ephemeralSandbox{core.NewEphemeralBase("e2b_sandbox")}
 }

@@ -47,6 +47,7 @@ func sandboxEventOf(event e2b.SandboxEvent) sandboxEvent {
 
 type sandboxEventsDataSource struct{ core.DataSourceBase }
 
+// NewEventsDataSource returns the e2b_sandbox_events data source.
 func NewEventsDataSource() datasource.DataSource {
 	return &sandboxEventsDataSource{core.NewDataSourceBase("e2b_sandbox_events")}
 }

@@ -19,6 +19,7 @@ import (
 
 var _ list.ListResourceWithConfigure = (*sandboxResource)(nil)
 
+// NewList returns the e2b_sandbox list resource.
 func NewList() list.ListResource { return &sandboxResource{core.NewResourceBase("e2b_sandbox")} }
 
 // sandboxListFilter is sandboxFilterModel for a list block, whose schema has no sets.

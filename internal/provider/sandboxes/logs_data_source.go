@@ -31,6 +31,7 @@ type sandboxLogEntry struct {
 
 type sandboxLogsDataSource struct{ core.PeriodSource }
 
+// NewLogsDataSource returns the e2b_sandbox_logs data source.
 func NewLogsDataSource() datasource.DataSource {
 	return &sandboxLogsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_sandbox_logs")}}
 }

@@ -41,6 +41,7 @@ func sandboxSampleOf(s e2b.SandboxSample) sandboxSample {
 
 type sandboxMetricsDataSource struct{ core.PeriodSource }
 
+// NewMetricsDataSource returns the e2b_sandbox_metrics data source.
 func NewMetricsDataSource() datasource.DataSource {
 	return &sandboxMetricsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_sandbox_metrics")}}
 }

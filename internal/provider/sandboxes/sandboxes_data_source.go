@@ -74,7 +74,7 @@ func listedSandboxOf(sandbox e2b.ListedSandbox) listedSandbox {
 	}
 }
 
-// attributes spares a long list the framework's reflection, which compiles a regular expression for each field of each item.
+// attributes avoids the framework's reflection, which is slow for a long list: it compiles a regular expression for each field of each item.
 func (s listedSandbox) attributes() map[string]attr.Value {
 	return map[string]attr.Value{
 		"id": s.ID, "template_id": s.TemplateID, "template_name": s.TemplateName, "state": s.State, "started_at": s.StartedAt, "end_at": s.EndAt,
@@ -103,6 +103,7 @@ func listedSandboxAttributes() core.DataAttributes {
 
 type sandboxesDataSource struct{ core.DataSourceBase }
 
+// NewSandboxesDataSource returns the e2b_sandboxes data source.
 func NewSandboxesDataSource() datasource.DataSource {
 	return &sandboxesDataSource{core.NewDataSourceBase("e2b_sandboxes")}
 }
@@ -130,7 +131,7 @@ func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 			},
 			"limit": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
-				MarkdownDescription: "Most sandboxes to return and to count. Default: all.",
+				MarkdownDescription: "The most sandboxes to return and to count. Default: all.",
 			},
 			"ids":             core.ComputedStrings("IDs of the sandboxes."),
 			"sandboxes":       core.ComputedObjects("The sandboxes.", listedSandboxAttributes()),

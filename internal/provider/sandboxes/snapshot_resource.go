@@ -27,6 +27,7 @@ var (
 
 type snapshotResource struct{ core.ResourceBase }
 
+// NewSnapshotResource returns the e2b_snapshot resource.
 func NewSnapshotResource() resource.Resource {
 	return &snapshotResource{core.NewResourceBase("e2b_snapshot")}
 }
@@ -65,13 +66,13 @@ func (r *snapshotResource) Create(ctx context.Context, req resource.CreateReques
 			resp.Diagnostics.Append(core.ErrorDiagnostic("The snapshot was taken, but its source lost work", err))
 			err = nil
 		}
-		plan.pin(snapshot.BuildRef, snapshot.FullName)
+		plan.setBuild(snapshot.BuildRef, snapshot.FullName)
 		plan.DefaultBuildID = plan.BuildID
 		return err
 	})
 }
 
-// Read never looks at the source, which the snapshot does not need.
+// Read does not look at the source sandbox, because a snapshot outlives it.
 func (r *snapshotResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	core.Read(ctx, &r.ResourceBase, req, resp, func(state *snapshotModel) error {
 		seen, err := builder.Builder{API: r.API}.Inspect(ctx, state.ID.ValueString(), state.BuildID.ValueString())
@@ -82,14 +83,14 @@ func (r *snapshotResource) Read(ctx context.Context, req resource.ReadRequest, r
 			return fmt.Errorf("snapshot %s has no ready build %s, which happens when its last tag is deleted. Remove it from state with `state rm`", state.ID, state.BuildID)
 		}
 		fullName := seen.Template.FullName(state.Name.ValueString())
-		if importing := state.BuildID.IsNull(); importing {
+		if state.BuildID.IsNull() { // An import.
 			if err := r.checkIsSnapshot(ctx, seen.Template.Template); err != nil {
 				return err
 			}
 			state.Name = core.StringOrNull(e2b.ParseTemplateRef(fullName).Name)
 			resp.Diagnostics.Append(newestAtImport.Set(ctx, resp.Private, seen.Template.Builds[0].ID)...)
 		}
-		state.pin(e2b.BuildRef{TemplateID: seen.Template.ID, BuildID: seen.Build.ID}, fullName)
+		state.setBuild(e2b.BuildRef{TemplateID: seen.Template.ID, BuildID: seen.Build.ID}, fullName)
 		state.DefaultBuildID = core.StringOrNull(seen.Tags[e2b.DefaultTag])
 		return nil
 	})
@@ -114,7 +115,7 @@ func (r *snapshotResource) Update(ctx context.Context, req resource.UpdateReques
 	})
 }
 
-// Delete checks what it is about to delete, since E2B's route takes any template with all its builds.
+// Delete checks what it is about to delete, because E2B's route deletes any template, with all its builds.
 func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	core.Delete(ctx, &r.ResourceBase, req, resp, func(state snapshotModel) error {
 		ctx, cancel := snapshotTimeLimit.WithTimeout(ctx, state.Timeouts.Delete)
@@ -144,7 +145,7 @@ func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteReques
 	})
 }
 
-// ImportState takes a name too, and the name:default and id:default that E2B's SDK gives.
+// ImportState accepts an ID or a name, with or without the ":default" that E2B's SDK appends.
 func (r *snapshotResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	r.ImportResolved(ctx, req, resp, func(reference string) (string, error) {
 		ref := e2b.ParseTemplateRef(reference)

@@ -37,7 +37,7 @@ type snapshotModel struct {
 	Timeouts       timeouts.Value `tfsdk:"timeouts"`
 }
 
-func (m *snapshotModel) pin(ref e2b.BuildRef, fullName string) {
+func (m *snapshotModel) setBuild(ref e2b.BuildRef, fullName string) {
 	m.ID, m.BuildID, m.FullName = types.StringValue(ref.TemplateID), types.StringValue(ref.BuildID), core.StringOrNull(fullName)
 	m.Reference = types.StringValue(e2b.Reference(ref.TemplateID, ref.BuildID))
 }
@@ -46,7 +46,7 @@ func (*snapshotResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A sandbox's disk and memory at one moment, from which any number of sandboxes can start. It outlives its source. " +
 			"A destroy is refused while sandboxes use it, or if someone else has since added a build under its name.\n\n" +
-			"A snapshot that fails can cost its source its work, and the error then says so. An interrupt or a timeout waits for one that has begun. " +
+			"If a snapshot fails, the source sandbox can lose its work, and the error then says so. An interrupt or a timeout waits for a snapshot that has begun. " +
 			"A failed snapshot with a `name` leaves a hidden template, which the apply removes before it tries again; E2B can take five minutes to show it.",
 		Attributes: map[string]schema.Attribute{
 			"sandbox_id": schema.StringAttribute{
@@ -57,8 +57,8 @@ func (*snapshotResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			},
 			"name": schema.StringAttribute{
 				Optional: true, Validators: snapshotName.ForString(),
-				MarkdownDescription: "Name to launch it by: lower-case letters, digits, `-` and `_`. One that a template or another snapshot has is refused, " +
-					"so leave it out under `create_before_destroy`, also one that a sandbox of the snapshot sets." + core.ChangeReplaces,
+				MarkdownDescription: "Name to launch it by: lower-case letters, digits, `-` and `_`. A name that a template or another snapshot has is refused, " +
+					"so leave it out under `create_before_destroy`. A snapshot also inherits that setting from the sandboxes that start from it." + core.ChangeReplaces,
 			},
 
 			"id":        core.StableString("ID of the snapshot, which a sandbox takes as its `template`."),
@@ -66,7 +66,7 @@ func (*snapshotResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"build_id":  core.StableString("ID of the build that holds the snapshot."),
 			"reference": core.StableString("`<id>:<build_id>`, which launches exactly this snapshot."),
 			"default_build_id": core.StableString("The build that `id` and `name` launch. " +
-				"If someone else points them at another than `build_id`, the next apply points them back."),
+				"If someone else points them at a build other than `build_id`, the next apply points them back."),
 		},
 		Blocks: map[string]schema.Block{"timeouts": snapshotTimeLimit.Block(ctx)},
 	}

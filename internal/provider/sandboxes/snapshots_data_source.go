@@ -32,6 +32,7 @@ type snapshotsModel struct {
 
 type snapshotsDataSource struct{ core.DataSourceBase }
 
+// NewSnapshotsDataSource returns the e2b_snapshots data source.
 func NewSnapshotsDataSource() datasource.DataSource {
 	return &snapshotsDataSource{core.NewDataSourceBase("e2b_snapshots")}
 }
