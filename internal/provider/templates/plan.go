@@ -139,7 +139,7 @@ func (p *templatePlanner) planWithoutSource() {
 
 	resized := func(planned, prior types.Int64) bool { return !planned.IsUnknown() && !planned.Equal(prior) }
 	if resized(p.plan.CPUCount, p.prior.CPUCount) || resized(p.plan.MemoryMB, p.prior.MemoryMB) {
-		p.diags.Append(missingSource("Changing cpu_count or memory_mb needs a new build, and E2B does not return what a template was built from."))
+		p.diags.Append(missingSource("Changing cpu_count or memory_mb takes a new build, and E2B does not return what a template was built from."))
 	}
 }
 
