@@ -20,14 +20,14 @@ import (
 type server struct {
 	api    *e2b.Client
 	config e2b.Config
-	// providerBlock is empty for a real server, which the provider finds in the environment.
+	// providerBlock has no arguments for a real server, which the provider finds in the environment.
 	providerBlock string
 	shared        sharedTemplate
 }
 
 func newServer(config e2b.Config) (*server, error) {
 	api, err := e2b.New(config)
-	return &server{api: api, config: config}, err
+	return &server{api: api, config: config, providerBlock: "provider \"e2b\" {}\n"}, err
 }
 
 // liveServer is the one that the provider finds in the environment.
