@@ -49,6 +49,8 @@ func TestAccSandboxExecAction(t *testing.T) {
 		}, resource.TestStep{
 			Config:      a.invoke("e2b_sandbox_exec", fmt.Sprintf("command = %q", failingCommand)),
 			ExpectError: regexp.MustCompile(`(code|status|with)\s+3\b`),
+			// TF_ACC may name tools/e2b-sim, which runs no commands and reports success for each.
+			SkipFunc: func() (bool, error) { return isLive() && !a.config.IsCloud(), nil },
 		})
 	})
 }
