@@ -33,6 +33,17 @@ type Spec struct {
 
 	// Nil is not set. An empty StartCmd switches the Dockerfile's command off.
 	StartCmd, ReadyCmd *string
+
+	// Docker gives every instruction Docker's meaning, and applies the base image's settings.
+	Docker bool
+	// ExportEnv makes the final environment reach every command in a sandbox.
+	ExportEnv bool
+	// PinBase looks the base image up even without Docker, so that the recipe covers its digest.
+	PinBase bool
+	// Triggers make the stages differ from those that were built with other triggers.
+	Triggers map[string]string
+	// Remote may be nil if the recipe needs nothing from it.
+	Remote Remote
 }
 
 // Recipe is a build as E2B is to run it.
@@ -46,16 +57,30 @@ type Recipe struct {
 	// Secrets are the build arguments, and the other values in the steps that look like credentials.
 	Secrets []string
 
+	// Docker means that every step is an Action. User and Workdir are then the final ones, and
+	// StartCmd and ReadyCmd are to run with them and with Env.
+	Docker        bool
+	User, Workdir string
+	ExportEnv     bool
+	// StageName is set for a stage that is copied from: its name, or else its index.
+	StageName string
+	// Triggers are set for such a stage alone.
+	Triggers map[string]string
+
 	baseOrigin, startOrigin Origin
 	// unknownUses counts the unknown values that affect the steps without appearing in their text.
 	unknownUses int
 }
 
-// Step is one step as it is sent to E2B.
+// Step is either one of E2B's own steps, with a Type and Args, or an Action.
 type Step struct {
-	Type   string
-	Args   []string
-	Layer  *layer.Layer // COPY only
+	Type  string
+	Args  []string
+	Layer *layer.Layer // COPY only
+	// Mounts are those of one of E2B's own RUN steps. The digest covers only those that have Files.
+	Mounts []Mount
+
+	Action *Action
 	Origin Origin
 }
 

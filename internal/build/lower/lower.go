@@ -1,0 +1,50 @@
+// Package lower turns a recipe into the steps that E2B's builder runs.
+//
+// No content hash covers its output, so it can be corrected without rebuilding users' templates.
+package lower
+
+import (
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+)
+
+// PayloadName is the one file in the archive that is uploaded for a recipe.Files.
+const PayloadName = "payload.tar"
+
+// Build is what E2B is sent.
+type Build struct {
+	FromImage, FromTemplate string
+	Steps                   []Step
+	StartCmd, ReadyCmd      string
+}
+
+// Step is one of E2B's steps. A COPY has either Layer or Files.
+type Step struct {
+	Type string
+	Args []string
+	// Layer is uploaded as it is.
+	Layer *layer.Layer
+	// Files is uploaded as an archive that holds its payload under PayloadName.
+	Files  *recipe.Files
+	Origin recipe.Origin
+}
+
+// FilesHash returns the key under which E2B stores the step's archive, or "" if it has none.
+func (s Step) FilesHash() string {
+	switch {
+	case s.Layer != nil:
+		return s.Layer.Hash()
+	case s.Files != nil:
+		return s.Files.Key()
+	}
+	return ""
+}
+
+// Lower returns the build of a template or of a stage.
+func Lower(r *recipe.Recipe) (Build, error) {
+	build := Build{FromImage: r.FromImage, FromTemplate: r.FromTemplate, StartCmd: r.StartCmd, ReadyCmd: r.ReadyCmd}
+	for _, step := range r.Steps {
+		build.Steps = append(build.Steps, Step{Type: step.Type, Args: step.Args, Layer: step.Layer, Origin: step.Origin})
+	}
+	return build, nil
+}
