@@ -101,6 +101,10 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 	if content.Recipe.IsKnown() && core.FullyKnown(ctx, p.plan.CPUCount, p.plan.MemoryMB, p.plan.MinFreeDiskMB, p.plan.RebuildTriggers) {
 		p.planContent(content)
 	}
+	// A new null variable is no reason to update the sandboxes that take env.
+	if core.IsKnown(p.plan.BuildID) && core.SameEntries(ctx, p.plan.Env, p.prior.Env) {
+		p.plan.Env = p.prior.Env
+	}
 	for _, warning := range content.Recipe.Warnings {
 		if p.plan.BuildID.IsUnknown() || warning.OutsideDigest {
 			p.diags.AddAttributeWarning(problemPath(warning), warning.Summary, warning.Detail)
