@@ -67,7 +67,7 @@ type archiver struct {
 // they can only be read in that archive's order. Hard links come last, after their targets.
 func (a archiver) write(ctx context.Context) error {
 	if a.layer.directory != "" {
-		if err := a.writeHeader(&entry{kind: kindDirectory, mode: executableMode}); err != nil {
+		if err := a.writeHeader(a.layer.topEntry()); err != nil {
 			return err
 		}
 	}
@@ -132,7 +132,7 @@ func (a archiver) writeFile(ctx context.Context, e *entry) error {
 	if err := a.writeContent(ctx, e, file, info.Size()); err != nil {
 		return err
 	}
-	if isExecutable(info, a.reader.head) != e.executable {
+	if sourceMode(info, a.reader.head, e.keepsMode) != e.sourceMode {
 		return changedError(e.source)
 	}
 	return nil
@@ -171,6 +171,9 @@ func (a archiver) writeHeader(e *entry) error {
 	header := tar.Header{
 		Typeflag: tarTypes[e.kind], Name: a.name(e.path), Linkname: e.link,
 		Mode: int64(e.mode), Size: e.size, ModTime: fileTime,
+	}
+	if a.layer.keepsOwners && e.member != nil {
+		header.Uid, header.Gid = int(e.member.uid), int(e.member.gid)
 	}
 	switch {
 	case e.kind == kindHardLink:

@@ -12,6 +12,8 @@ import (
 // the context nor block. O_NONBLOCK also spares os.OpenFile several system calls.
 const openFlags = os.O_RDONLY | syscall.O_NOFOLLOW | syscall.O_NONBLOCK
 
+const hasUnixModes = true
+
 // isExecutable goes by the owner's bit, as git does.
 func isExecutable(info fs.FileInfo, _ []byte) bool {
 	return info.Mode()&0o100 != 0

@@ -46,8 +46,9 @@ type entry struct {
 
 	digest     [sha256.Size]byte
 	mode       uint32
+	sourceMode uint32 // the source's own mode, before any chmod
 	kind       kind
-	executable bool // the source's own bit, before any chmod
+	keepsMode  bool // sourceMode is the file's real mode, and not git's
 	named      bool // named directly by the step, rather than found in a directory
 	leftOut    bool // found, once read, to be a saved plan or the CLI's log
 }
@@ -57,6 +58,9 @@ type Layer struct {
 	directory string   // the archive's top directory; empty if it holds one file
 	entries   []*entry // sorted by path
 	hash      string
+
+	directoryMode uint32
+	keepsOwners   bool // the archive names the owners of unpacked files
 }
 
 func newLayer(directory string, entries []*entry) *Layer {
@@ -71,7 +75,7 @@ func newLayer(directory string, entries []*entry) *Layer {
 		record = append(record, e.digest[:]...)
 		hash.Write(record)
 	}
-	return &Layer{directory: directory, entries: entries, hash: hex.EncodeToString(hash.Sum(nil))}
+	return &Layer{directory: directory, directoryMode: executableMode, entries: entries, hash: hex.EncodeToString(hash.Sum(nil))}
 }
 
 func appendText(record []byte, text string) []byte {

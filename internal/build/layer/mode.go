@@ -35,16 +35,36 @@ func ParseChmod(text string) (Chmod, error) {
 	}
 	return func(mode uint32, isDir bool) uint32 {
 		before := fs.FileMode(mode).Perm()
+		for bit, flag := range specialBits {
+			if mode&bit != 0 {
+				before |= flag
+			}
+		}
 		if isDir {
 			before |= fs.ModeDir
 		}
-		after := changes.Apply(before)
-		mode = uint32(after.Perm())
-		for bit, flag := range specialBits {
-			if after&flag != 0 {
-				mode |= bit
-			}
-		}
-		return mode
+		return unixMode(changes.Apply(before))
 	}, nil
+}
+
+func unixMode(mode fs.FileMode) uint32 {
+	bits := uint32(mode.Perm())
+	for bit, flag := range specialBits {
+		if mode&flag != 0 {
+			bits |= bit
+		}
+	}
+	return bits
+}
+
+// sourceMode returns the mode that a file or directory of the context is taken to have. With keep that is
+// its own, less the bits in which the usual umasks differ. Otherwise it is git's.
+func sourceMode(info fs.FileInfo, head []byte, keep bool) uint32 {
+	switch {
+	case keep && hasUnixModes:
+		return unixMode(info.Mode()) &^ 0o022
+	case info.IsDir() || isExecutable(info, head):
+		return executableMode
+	}
+	return plainMode
 }

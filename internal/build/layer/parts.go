@@ -50,8 +50,8 @@ func (t *Tree) Parts(ctx context.Context, owner string, keepOwners bool) ([]Part
 		return nil, err
 	}
 	ownerOf := func(e *entry) string {
-		if keepOwners && e.member != nil && e.member.owner != "" {
-			return e.member.owner
+		if keepOwners && e.member != nil && e.member.owner() != "" {
+			return e.member.owner()
 		}
 		return owner
 	}
@@ -100,7 +100,7 @@ func hardLinkDuplicates(entries []*entry) []*entry {
 			continue
 		}
 		if first, repeated := firstName[e.member]; repeated {
-			entries[i] = &entry{path: e.path, kind: kindHardLink, mode: e.mode, link: first}
+			entries[i] = &entry{path: e.path, kind: kindHardLink, mode: e.mode, link: first, member: e.member}
 		} else {
 			firstName[e.member] = e.path
 		}

@@ -55,12 +55,8 @@ func (t *Tree) readEntry(ctx context.Context, r *reader, e *entry) error {
 	}
 	// Check for plans and logs here, where the file is open anyway, so that the walk need not open every file.
 	e.leftOut = !e.named && e.source.context.isRunOutput(file, info, r.head)
-	mode := uint32(plainMode)
-	e.executable = isExecutable(info, r.head)
-	if e.executable {
-		mode = executableMode
-	}
-	e.mode = t.chmod(mode, false)
+	e.sourceMode = sourceMode(info, r.head, e.keepsMode)
+	e.mode = t.chmod(e.sourceMode, false)
 	return nil
 }
 

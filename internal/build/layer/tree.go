@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"strings"
 )
 
@@ -13,11 +14,31 @@ type Tree struct {
 	chmod   Chmod
 	entries map[string]*entry
 	hasGit  bool
+
+	keepModes     bool
+	directoryMode uint32 // of the last source directory
 }
 
 // NewTree returns an empty tree. Its chmod applies to all but unpacked archives.
 func NewTree(chmod Chmod) *Tree {
-	return &Tree{chmod: chmod, entries: map[string]*entry{}}
+	return &Tree{chmod: chmod, entries: map[string]*entry{}, directoryMode: executableMode}
+}
+
+// KeepModes makes the sources that are added afterwards keep their modes as in Docker, less the write bits
+// of group and others.
+func (t *Tree) KeepModes() { t.keepModes = true }
+
+// modeOfDirectory returns the mode that a directory of the context gets. As in Docker, the mode of the
+// context's own folder plays no part.
+func (t *Tree) modeOfDirectory(n *node) (uint32, error) {
+	if !t.keepModes || n == n.context.root {
+		return t.chmod(executableMode, true), nil
+	}
+	info, err := os.Lstat(n.osPath())
+	if err != nil {
+		return 0, readError(n, err)
+	}
+	return t.chmod(sourceMode(info, nil, true), true), nil
 }
 
 // HasGit reports whether the tree holds a .git of the context.
@@ -53,6 +74,9 @@ func (t *Tree) Add(ctx context.Context, source Source, filter Filter) error {
 	}
 	exclude, err := newPatterns(filter.Exclude)
 	if err != nil {
+		return err
+	}
+	if t.directoryMode, err = t.modeOfDirectory(source.node); err != nil {
 		return err
 	}
 	w := walker{tree: t, include: include, exclude: exclude, prefix: source.node.path + "/"}
@@ -100,9 +124,13 @@ func (t *Tree) addNode(n *node, name string) error {
 	t.hasGit = t.hasGit || n.name() == ".git"
 	switch {
 	case n.fileType.IsDir():
-		return t.put(&entry{path: name, kind: kindDirectory, mode: t.chmod(executableMode, true)})
+		mode, err := t.modeOfDirectory(n)
+		if err != nil {
+			return err
+		}
+		return t.put(&entry{path: name, kind: kindDirectory, mode: mode})
 	case n.fileType.IsRegular():
-		return t.put(&entry{path: name, kind: kindFile, source: n})
+		return t.put(&entry{path: name, kind: kindFile, source: n, keepsMode: t.keepModes})
 	case n.isSymlink():
 		target, err := n.readLink()
 		if err != nil {

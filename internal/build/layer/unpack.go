@@ -21,8 +21,16 @@ var errDamaged = errors.New("is a damaged archive")
 
 // member is a file's place in a tar archive of the context. Hard links share one.
 type member struct {
-	index int
-	owner string // "uid:gid"; empty for root
+	index    int
+	uid, gid uint32
+}
+
+// owner returns "uid:gid", or "" for root.
+func (m *member) owner() string {
+	if m.uid == 0 && m.gid == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d:%d", m.uid, m.gid)
 }
 
 // Unpack adds the members of source if it is a tar archive, and reports whether
@@ -76,9 +84,7 @@ func (t *Tree) memberEntry(archive *node, index int, header *tar.Header) (*entry
 		}
 	}
 	e := &entry{path: name, mode: uint32(header.Mode & 0o7777), source: archive, member: &member{index: index}}
-	if header.Uid != 0 || header.Gid != 0 {
-		e.member.owner = fmt.Sprintf("%d:%d", uint32(header.Uid), uint32(header.Gid))
-	}
+	e.member.uid, e.member.gid = uint32(header.Uid), uint32(header.Gid)
 	switch header.Typeflag {
 	case tar.TypeDir:
 		e.kind = kindDirectory

@@ -1,0 +1,66 @@
+package layer
+
+import (
+	"archive/tar"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"io"
+)
+
+// The top directories of a payload, whose format is described on recipe.Files.
+const (
+	PayloadFile = "file"
+	PayloadTree = "tree"
+)
+
+const tarBlockSize = 512
+
+// Payload reads the tree's files and returns them as one layer, under the top directory PayloadFile or
+// PayloadTree. The files of an unpacked archive keep their owners, and all others are root's.
+func (t *Tree) Payload(ctx context.Context, top string) (*Layer, error) {
+	entries, err := t.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l := newLayer(top, hardLinkDuplicates(entries))
+	l.directoryMode, l.keepsOwners = t.directoryMode, true
+
+	record := binary.BigEndian.AppendUint32([]byte(l.hash), l.directoryMode)
+	for _, e := range l.entries {
+		if e.member != nil && e.member.owner() != "" {
+			record = appendText(appendText(record, e.path), e.member.owner())
+		}
+	}
+	hash := sha256.Sum256(record)
+	l.hash = hex.EncodeToString(hash[:])
+	return l, nil
+}
+
+// WritePayload streams the layer to w as a plain tar of PayloadSize bytes. The error matches ErrChanged if
+// a file is not what Hash covers; what was written is then of no use.
+func (l *Layer) WritePayload(ctx context.Context, w io.Writer) error {
+	return archiver{layer: l, tar: tar.NewWriter(w), reader: newReader()}.write(ctx)
+}
+
+// PayloadSize returns the number of bytes that WritePayload writes. It reads no file.
+func (l *Layer) PayloadSize() (int64, error) {
+	size := byteCounter(2 * tarBlockSize) // the end marker
+	for _, e := range append([]*entry{l.topEntry()}, l.entries...) {
+		if err := (archiver{layer: l, tar: tar.NewWriter(&size)}).writeHeader(e); err != nil {
+			return 0, err
+		}
+		size += byteCounter((e.size + tarBlockSize - 1) / tarBlockSize * tarBlockSize)
+	}
+	return int64(size), nil
+}
+
+func (l *Layer) topEntry() *entry { return &entry{kind: kindDirectory, mode: l.directoryMode} }
+
+type byteCounter int64
+
+func (c *byteCounter) Write(data []byte) (int, error) {
+	*c += byteCounter(len(data))
+	return len(data), nil
+}
