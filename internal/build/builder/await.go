@@ -99,7 +99,7 @@ func (w *buildWatcher) stopped(cause error) error {
 
 // describeStep turns E2B's name for a step into the place where the user wrote it.
 func (w *buildWatcher) describeStep(step string) string {
-	steps := w.job.Content.Recipe.Steps
+	steps := w.job.lowered.Steps
 	if number, err := strconv.Atoi(step); err == nil && number >= 1 && number <= len(steps) {
 		return steps[number-1].Origin.String()
 	}

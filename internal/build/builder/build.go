@@ -73,7 +73,7 @@ func (b Builder) claimExisting(ctx context.Context, job Job, templateID string) 
 		return found, err
 	}
 	// A requested build counts against the quota, so the upload goes first.
-	if err := b.upload(ctx, templateID, job.Content.Recipe.Steps); err != nil {
+	if err := b.upload(ctx, templateID, job.lowered.Steps); err != nil {
 		return claimedBuild{}, err
 	}
 	// Another run may have requested this build during the upload. A second request would cancel or duplicate
@@ -151,22 +151,18 @@ func (b Builder) finish(ctx context.Context, job Job, build claimedBuild) error 
 }
 
 func (b Builder) launch(ctx context.Context, job Job, build claimedBuild) error {
-	recipe := job.Content.Recipe
+	lowered := job.lowered
 	if !build.uploaded {
-		if err := b.upload(ctx, build.TemplateID, recipe.Steps); err != nil {
+		if err := b.upload(ctx, build.TemplateID, lowered.Steps); err != nil {
 			return err
 		}
 	}
 	start := e2b.BuildStart{
-		FromImage: recipe.FromImage, FromTemplate: recipe.FromTemplate, Registry: job.Registry,
-		StartCmd: recipe.StartCmd, ReadyCmd: recipe.ReadyCmd, Force: job.SkipCache, Secrets: recipe.Secrets,
+		FromImage: lowered.FromImage, FromTemplate: lowered.FromTemplate, Registry: job.Registry,
+		StartCmd: lowered.StartCmd, ReadyCmd: lowered.ReadyCmd, Force: job.SkipCache, Secrets: job.Content.Recipe.Secrets,
 	}
-	for _, step := range recipe.Steps {
-		sent := e2b.BuildStep{Type: step.Type, Args: step.Args}
-		if step.Layer != nil {
-			sent.FilesHash = step.Layer.Hash()
-		}
-		start.Steps = append(start.Steps, sent)
+	for _, step := range lowered.Steps {
+		start.Steps = append(start.Steps, e2b.BuildStep{Type: step.Type, Args: step.Args, FilesHash: step.FilesHash()})
 	}
 	return b.API.StartBuild(ctx, build.BuildRef, start)
 }

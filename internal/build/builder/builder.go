@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/lower"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
@@ -27,6 +28,14 @@ type Job struct {
 	Registry *e2b.RegistryAuth
 	// SkipCache turns off E2B's layer cache, which also pulls the base image again.
 	SkipCache bool
+
+	// lowered is what E2B is sent for Content.
+	lowered lower.Build
+}
+
+func (j Job) lower() (_ Job, err error) {
+	j.lowered, err = lower.Lower(j.Content.Recipe)
+	return j, err
 }
 
 // Release is what to do with a ready build.
@@ -65,6 +74,10 @@ type Outcome struct {
 // When the build or its verification fails, the template is deleted again.
 // Of several runs that create one name, at most one succeeds: see create_lock.go.
 func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome, error) {
+	job, err := job.lower()
+	if err != nil {
+		return Outcome{}, err
+	}
 	release.creation = newCreation(job.Name)
 	ref, err := b.build(ctx, job, func() (claimedBuild, error) {
 		found, err := b.claimNew(ctx, job, release.creation)
@@ -90,6 +103,10 @@ func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome,
 
 // Rebuild brings an existing template to the job's content. On failure, no tag of the user's has moved.
 func (b Builder) Rebuild(ctx context.Context, templateID string, job Job, release Release) (Outcome, error) {
+	job, err := job.lower()
+	if err != nil {
+		return Outcome{}, err
+	}
 	ref, err := b.build(ctx, job, func() (claimedBuild, error) { return b.claimExisting(ctx, job, templateID) })
 	if err != nil {
 		return Outcome{}, err

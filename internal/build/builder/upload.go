@@ -10,13 +10,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
-	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/lower"
 )
 
 const parallelUploads = 8
 
 // upload archives and sends the files that the team's store lacks.
-func (b Builder) upload(ctx context.Context, templateID string, steps []recipe.Step) error {
+func (b Builder) upload(ctx context.Context, templateID string, steps []lower.Step) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelUploads)
 	queued := map[string]bool{}

@@ -20,6 +20,11 @@ const (
 	defaultCPUCount   = 2
 	defaultMemoryMB   = 1024
 	defaultKeepBuilds = 10
+
+	compatibilityE2B    = "e2b"
+	compatibilityDocker = "docker"
+	pullMissing         = "missing"
+	pullAlways          = "always"
 )
 
 type templateModel struct {
@@ -55,6 +60,9 @@ type buildInputs struct {
 	MemoryMB          types.Int64  `tfsdk:"memory_mb"`
 	MinFreeDiskMB     types.Int64  `tfsdk:"min_free_disk_mb"`
 	RebuildTriggers   types.Map    `tfsdk:"rebuild_triggers"`
+	Compatibility     types.String `tfsdk:"compatibility"`
+	Pull              types.String `tfsdk:"pull"`
+	ExportEnv         types.Bool   `tfsdk:"export_env"`
 }
 
 // contentOutputs are computed from the inputs alone, so they are known at plan.
@@ -62,6 +70,7 @@ type contentOutputs struct {
 	ContentHash types.String `tfsdk:"content_hash"`
 	BuildSteps  types.List   `tfsdk:"build_steps"`
 	Env         types.Map    `tfsdk:"env"`
+	Images      types.Map    `tfsdk:"images"`
 }
 
 // buildOutputs are known only once there is a build.
@@ -78,7 +87,7 @@ func (in buildInputs) sources() []attr.Value {
 
 func (in buildInputs) values() []attr.Value {
 	return append(in.sources(), in.Context, in.Ignore, in.BuildArgs, in.Target, in.BaseEnv, in.Steps,
-		in.StartCmd, in.ReadyCmd, in.CPUCount, in.MemoryMB, in.MinFreeDiskMB, in.RebuildTriggers)
+		in.StartCmd, in.ReadyCmd, in.CPUCount, in.MemoryMB, in.MinFreeDiskMB, in.RebuildTriggers, in.Compatibility, in.Pull, in.ExportEnv)
 }
 
 func (in buildInputs) equal(other buildInputs) bool {
@@ -89,6 +98,14 @@ func (in buildInputs) equal(other buildInputs) bool {
 // which only the tags and public are managed.
 func (in buildInputs) hasSource() bool {
 	return slices.ContainsFunc(in.sources(), func(source attr.Value) bool { return !source.IsNull() })
+}
+
+func (in buildInputs) isDocker() bool { return in.Compatibility.ValueString() == compatibilityDocker }
+
+func (in buildInputs) pullsAlways() bool { return in.Pull.ValueString() == pullAlways }
+
+func (in buildInputs) exportsEnv() bool {
+	return in.ExportEnv.ValueBool() || in.ExportEnv.IsNull() && in.isDocker()
 }
 
 // configuredEnv returns the maps of variables that the arguments give.
@@ -105,6 +122,7 @@ func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (bui
 		BuildArgs: recipeMap(in.BuildArgs), BaseEnv: recipeMap(in.BaseEnv),
 		Steps:    core.ConvertAll(stepModels(ctx, in.Steps, diags), stepModel.spec),
 		StartCmd: recipeOptionalString(in.StartCmd), ReadyCmd: recipeOptionalString(in.ReadyCmd),
+		Docker: in.isDocker(), ExportEnv: in.exportsEnv(), PinBase: in.pullsAlways(), Triggers: recipeMap(in.RebuildTriggers),
 	}
 	compiled, err := recipe.Compile(ctx, spec)
 	return builder.Content{

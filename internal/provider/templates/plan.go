@@ -76,6 +76,7 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 	p.plan.MemoryMB = core.ConfiguredOr(p.config.MemoryMB, types.Int64Value(defaultMemoryMB))
 	p.plan.Tags = core.ConfiguredOr(p.config.Tags, core.StringSet([]string{e2b.DefaultTag}))
 	p.plan.ContentHash, p.plan.BuildSteps = types.StringUnknown(), types.ListUnknown(types.StringType)
+	p.plan.Images = types.MapNull(types.StringType)
 	p.plan.buildOutputs = buildOutputs{types.StringUnknown(), types.StringUnknown(), types.Int64Unknown(), types.StringUnknown()}
 
 	content, err := p.plan.content(ctx, p.diags)

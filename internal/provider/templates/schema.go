@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
@@ -59,6 +60,19 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			},
 			"rebuild_triggers": optionalStringMap("Arbitrary values. Changing one rebuilds the template without E2B's cache, so the base image is pulled again. " +
 				"While a value is unknown, the plan allows for the apply to write the Dockerfile and the copied files."),
+			"compatibility": optionalString("Whose rules the build follows: `\"e2b\"` or `\"docker\"`. "+
+				"With `\"e2b\"`, the base image's settings are ignored, commands run in a login shell, and the default account is `user`. "+
+				"With `\"docker\"`, the base image's settings are read from its registry and applied, and each instruction has Docker's meaning. "+
+				"`\"docker\"` cannot be used with `from_template`. Default: `\"e2b\"`.", stringvalidator.OneOf(compatibilityE2B, compatibilityDocker)),
+			"pull": optionalString("When a plan asks a registry which image a tag names: `\"missing\"` or `\"always\"`. "+
+				"With `\"missing\"`, the digests in `images` are kept until a name or `rebuild_triggers` changes. "+
+				"With `\"always\"`, every plan checks them, and a tag that has moved rebuilds the template. If the registry is down, the plan warns and keeps the digest. "+
+				"Default: `\"missing\"`.", stringvalidator.OneOf(pullMissing, pullAlways)),
+			"export_env": schema.BoolAttribute{
+				Optional: true,
+				MarkdownDescription: "Whether the build's final environment reaches every command in a sandbox, also in a sandbox that an SDK starts. " +
+					"A sandbox's or a command's own variables take precedence. Default: `true` if `compatibility` is `\"docker\"`, and otherwise `false`.",
+			},
 
 			"verify": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
@@ -93,7 +107,13 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			},
 			"env": schema.MapAttribute{
 				Computed: true, Sensitive: true, ElementType: types.StringType,
-				MarkdownDescription: "`base_env` plus the build's final environment. E2B does not give it to sandbox commands, so pass it as a sandbox's `env`.",
+				MarkdownDescription: "`base_env` plus the build's final environment. Without `export_env`, sandbox commands do not get it, so pass it as a sandbox's `env`.",
+			},
+			"images": schema.MapAttribute{
+				Computed: true, ElementType: types.StringType,
+				MarkdownDescription: "Digest of each image that the provider looked up, by its name. " +
+					"It looks up the images that stages start from or that files are copied from, and the base image if `compatibility` is `\"docker\"` or `pull` is `\"always\"`. " +
+					"Null if there are none.",
 			},
 			"disk_size_mb": schema.Int64Attribute{Computed: true, MarkdownDescription: "Size of the build's disk in MiB."},
 			"envd_version": schema.StringAttribute{Computed: true, MarkdownDescription: "Version of E2B's agent in the build."},
