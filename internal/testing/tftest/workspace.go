@@ -1,6 +1,7 @@
 package tftest
 
 import (
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -84,6 +85,7 @@ func On(t testing.TB, sim *simulator.Server, url string) *Workspace {
 		"TF_DISABLE_PLUGIN_TLS": "1", "GOGC": "400",
 		"GORACE": "halt_on_error=1 atexit_sleep_ms=0",
 	}}
+	maps.Copy(w.Env, isolatingEnv(t, home))
 	w.Write("versions.tf", requiredProviders)
 	return w
 }
