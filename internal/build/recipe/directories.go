@@ -108,6 +108,6 @@ func (c *compiler) forgetDirectories(pattern string) {
 func (c *compiler) warnIfTemporary(destination string) {
 	if strings.HasPrefix(destination+"/", "/tmp/") {
 		c.warn("Files under /tmp do not last",
-			"E2B wipes /tmp at the end of the build, and may do so between steps. Use another directory, such as /opt.")
+			"E2B wipes /tmp at the end of the build, so sandboxes will not have these files. If they need them, use another directory, such as /opt.")
 	}
 }

@@ -137,6 +137,7 @@ func (d *dockerfile) compileInstruction(ctx context.Context, command instruction
 			return err
 		}
 		d.hasUser = true
+		d.warnIfUserIsEmpty(command.User)
 		return d.setUser(withDefaultUser(command.User))
 	case *instructions.ShellCommand:
 		d.shell = command.Shell

@@ -77,7 +77,7 @@ func (d *dockerfile) checkRunFlags(run *instructions.RunCommand) error {
 			return d.origin.problem("Unsupported mount",
 				"E2B's builder has no --mount=type=bind, and none with from=. COPY the files before this step instead.")
 		case mount.Type == instructions.MountTypeTmpfs:
-			d.warn("A tmpfs mount is not made", "what the command writes there stays in the template. Remove the mount, and delete the files in the same RUN.")
+			d.warn("A tmpfs mount is not made", "what the command writes there stays in the template. Delete the files in the same RUN, or set %s, which makes the mount.", dockerMode)
 		}
 	}
 	if instructions.GetNetwork(run) == instructions.NetworkNone {

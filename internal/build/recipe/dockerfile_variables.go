@@ -177,7 +177,7 @@ func (d *dockerfile) expandInStage(lexer *dockershell.Lex, escape rune, word str
 	result, err := d.runLexer(lexer, word, d.scope)
 	for _, name := range d.undefinedVariables(word, result) {
 		d.warn("Undefined variable",
-			`%s is taken as empty. If the base image sets it, give its value in base_env. Otherwise declare it with ARG or ENV in this stage, give it a fallback as in ${NAME:-}, or write "%c$" for a dollar sign.`,
+			`%s is taken as empty. If the base image sets it, give its value in base_env or set `+dockerMode+`. Otherwise declare it with ARG or ENV in this stage, give it a fallback as in ${NAME:-}, or write "%c$" for a dollar sign.`,
 			describeVariable(word, name), escape)
 	}
 	return result.Result, err

@@ -53,7 +53,7 @@ func (c *compiler) warnIfPathIsLost() {
 	_, given := c.spec.BaseEnv["PATH"]
 	if known && !given && !slices.Contains(strings.Split(c.recipe.Env["PATH"], ":"), folder) {
 		c.addWarning(c.recipe.baseOrigin.problem("The base image's PATH is not known",
-			`its programs are in %[1]s, where commands may not find them: the provider cannot read an image's ENV, and E2B's login shell may reset PATH. `+
-				`Give the image's PATH in base_env, such as { PATH = "%[1]s:%[2]s" }.`, folder, dockerPath))
+			`its programs are in %[1]s, where commands may not find them: this mode does not read an image's ENV, and E2B's login shell may reset PATH. `+
+				`Give the image's PATH in base_env, such as { PATH = "%[1]s:%[2]s" }, or set %[3]s, which reads it from the image.`, folder, dockerPath, dockerMode))
 	}
 }

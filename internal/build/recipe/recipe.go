@@ -134,6 +134,9 @@ func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
 		return nil, err
 	}
 	c.warnIfPathIsLost()
+	for _, warning := range c.recipe.sandboxWarnings() {
+		c.addWarning(warning)
+	}
 	c.collectSecrets()
 	return c.recipe, nil
 }
@@ -193,10 +196,12 @@ func (c *compiler) compileCommands() (err error) {
 		c.recipe.StartCmd, err = c.finalScript(*c.spec.StartCmd)
 	case len(c.imageCommand) > 0:
 		c.origin = c.recipe.startOrigin
-		c.warn("The Dockerfile's command runs at build time",
-			`E2B starts it once, at the end of the build, and every sandbox resumes a snapshot of it. It runs as the last USER in the last WORKDIR, or else as user in /home/user. `+
-				`Set start_cmd to say what is to run, or to "" to run nothing.`)
 		c.recipe.StartCmd = command(c.pathVariable(), c.imageCommand)
+		if !c.recipe.StartsNothing() {
+			c.warn("The Dockerfile's command runs at build time",
+				`E2B starts it once, at the end of the build, and every sandbox resumes a snapshot of it. It runs as the last USER in the last WORKDIR, or else as user in /home/user. `+
+					`Set start_cmd to say what is to run, or to "" to run nothing.`)
+		}
 		err = c.checkText(c.recipe.StartCmd)
 	}
 	if err == nil && c.spec.ReadyCmd != nil {

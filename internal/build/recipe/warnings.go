@@ -1,0 +1,125 @@
+package recipe
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/distribution/reference"
+)
+
+// dockerMode is the setting that cures several of the default mode's warnings.
+const dockerMode = `compatibility = "docker"`
+
+const (
+	interpreterScript = "/root/.jupyter/start-up.sh"
+	interpreterLine   = `start_cmd = "sudo ` + interpreterScript + `"`
+)
+
+var (
+	interpreterImage = regexp.MustCompile(`(^|/)e2bdev/code-interpreter$`)
+	// refusedImage matches the images of distributions that E2B's builder does not support, and images that have none.
+	refusedImage = regexp.MustCompile(`(^|/)(amazonlinux|oraclelinux|busybox)$|(^|/)(distroless|(ubi|rhel)\d+(-(minimal|micro|init))?)(/|$)`)
+	becomesRoot  = regexp.MustCompile(`\b(sudo|su|doas)\s`)
+)
+
+// sandboxDefaults are the user and the working directory with which commands in a sandbox start.
+type sandboxDefaults struct {
+	user, workdir string
+	workdirOrigin Origin
+}
+
+func (r *Recipe) sandboxDefaults() sandboxDefaults {
+	if r.Docker {
+		user, _, _ := strings.Cut(withDefaultUser(r.User), ":")
+		return sandboxDefaults{user: user, workdir: r.Workdir, workdirOrigin: r.baseOrigin}
+	}
+	defaults := sandboxDefaults{user: defaultName}
+	for _, step := range r.Steps {
+		switch step.Type {
+		case "USER":
+			defaults.user = step.Args[0]
+		case "WORKDIR":
+			defaults.workdir, defaults.workdirOrigin = step.Args[0], step.Origin
+		}
+	}
+	return defaults
+}
+
+func (s sandboxDefaults) isRoot() bool { return s.user == rootName || s.user == "0" }
+
+// sandboxWarnings finds what, in a finished recipe, E2B would refuse or a sandbox could not use.
+func (r *Recipe) sandboxWarnings() []*Problem {
+	warnings := r.baseWarnings()
+	if r.FromTemplate != "" && r.StartCmd == "" && r.ReadyCmd != "" && !IsUnknown(r.ReadyCmd) {
+		warnings = append(warnings, Origin{Attribute: "ready_cmd"}.problem("The base template's start command is dropped",
+			"E2B keeps a base's start and ready commands only if neither is set. If the base has a start command, repeat it in start_cmd, or remove ready_cmd."))
+	}
+	defaults := r.sandboxDefaults()
+	if hasUnknownKeys(r.Env) || IsUnknown(defaults.user) {
+		return warnings
+	}
+	if problem := r.interpreterWarning(defaults); problem != nil {
+		warnings = append(warnings, problem)
+	}
+	return append(warnings, r.rootHomeWarnings(defaults)...)
+}
+
+// baseWarnings covers the stages that are copied from too, since E2B builds them as well.
+func (r *Recipe) baseWarnings() []*Problem {
+	var warnings []*Problem
+	seen := map[*Recipe]bool{r: true}
+	for pending := []*Recipe{r}; len(pending) > 0; pending = pending[1:] {
+		stage := pending[0]
+		if refusedImage.MatchString(imagePath(stage.FromImage)) {
+			warnings = append(warnings, stage.baseOrigin.problem("E2B may refuse this base image",
+				"its builder takes Debian, Ubuntu, Fedora, CentOS, Rocky, Alma, Arch, Alpine and NixOS. It refuses RHEL and UBI, Oracle Linux, "+
+					"Amazon Linux, and images with no distribution. Start from one that it takes, and bring files in with COPY --from."))
+		}
+		for _, step := range stage.Steps {
+			for _, files := range step.Files() {
+				if files.Stage != nil && !seen[files.Stage] {
+					seen[files.Stage] = true
+					pending = append(pending, files.Stage)
+				}
+			}
+		}
+	}
+	return warnings
+}
+
+// imagePath returns an image's name without its registry, tag and digest.
+func imagePath(image string) string {
+	named, err := reference.ParseNormalizedNamed(image)
+	if err != nil {
+		return ""
+	}
+	return reference.Path(named)
+}
+
+func (r *Recipe) interpreterWarning(defaults sandboxDefaults) *Problem {
+	const summary = "The code interpreter will not start"
+	switch {
+	case !interpreterImage.MatchString(imagePath(r.FromImage)):
+		return nil
+	case r.StartsNothing():
+		return r.baseOrigin.problem(summary,
+			"the image holds the interpreter, but only a start command runs it. Add this line to the template:\n\n  %s", interpreterLine)
+	case r.startsInterpreter() && !defaults.isRoot() && !becomesRoot.MatchString(r.StartCmd):
+		return r.startOrigin.problem(summary,
+			"its script needs root, and the start command runs as another user. Put this line in the template:\n\n  %s", interpreterLine)
+	}
+	return nil
+}
+
+func (r *Recipe) startsInterpreter() bool {
+	return interpreterImage.MatchString(imagePath(r.FromImage)) && strings.Contains(r.StartCmd, interpreterScript)
+}
+
+// warnIfUserIsEmpty takes the argument of a USER instruction, with its variables expanded.
+func (c *compiler) warnIfUserIsEmpty(user string) {
+	if withDefaultUser(user) != user {
+		c.warn("USER is empty, which means root",
+			"its variable has no value, so the steps after it run as root, and so do sandboxes unless a later USER follows. "+
+				"If the base image sets the variable, give its value in base_env, or set %s, which reads it from the image.", dockerMode)
+	}
+}
