@@ -56,6 +56,9 @@ func isNumber(text string) bool {
 // effectiveGroup is the group that the account's files get. It defaults to the group named like the user.
 func (a account) effectiveGroup() string { return cmp.Or(a.group, a.user) }
 
+// String gives the account as USER and --chown take it.
+func (a account) String() string { return strings.TrimSuffix(a.user+":"+a.group, ":") }
+
 func (a account) owner() string { return a.user + ":" + a.effectiveGroup() }
 
 // sameNameGroupScript creates a group named like the user, as an alias of the user's primary group. E2B

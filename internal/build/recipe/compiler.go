@@ -18,11 +18,21 @@ const (
 	maxTextSize = 128<<10 - 1
 )
 
-// compiler emits steps, and tracks the state in which they leave E2B's builder.
+// session is what the compilers of a template and of its stages share.
+type session struct {
+	spec Spec
+	// top is the template's recipe. It collects the warnings, secrets and unknown values of all stages.
+	top     *Recipe
+	context *layer.Context   // nil until openContext is called
+	images  map[string]Image // those that have been looked up, by name
+}
+
+// compiler makes one recipe, and tracks the state in which its steps leave the build.
 // Dockerfile instructions and HCL steps share it.
 type compiler struct {
-	spec   Spec
+	*session
 	recipe *Recipe
+	out    emitter
 	origin Origin // the instruction or block that is being compiled
 
 	user        account
@@ -36,26 +46,35 @@ type compiler struct {
 	workdirOrigin  Origin
 	workdirRemoved bool
 
-	imageName    string         // of the base, without its tag
-	imageCommand []string       // the Dockerfile's ENTRYPOINT and CMD
-	context      *layer.Context // nil until openContext is called
+	imageName    string   // of the base, without its tag
+	imageCommand []string // the Dockerfile's ENTRYPOINT and CMD
 }
 
-func newCompiler(spec Spec) *compiler {
+func newCompiler(s *session, recipe *Recipe) *compiler {
 	c := &compiler{
-		spec:               spec,
-		recipe:             &Recipe{Env: map[string]string{}},
+		session:            s,
+		recipe:             recipe,
 		user:               defaultAccount,
 		directories:        map[string]bool{},
 		setupDone:          map[string]bool{},
 		createdDirectories: map[string]permissions{},
 	}
-	maps.Copy(c.recipe.Env, spec.BaseEnv)
+	c.out, recipe.Env = stepEmitter{c}, map[string]string{}
+	if recipe.Docker {
+		c.out, c.user, c.workdir = actionEmitter{c}, rootAccount, "/"
+		recipe.User, recipe.Workdir, recipe.Env["PATH"] = rootName, "/", dockerPath
+	}
+	if !c.isStage() {
+		maps.Copy(recipe.Env, s.spec.BaseEnv)
+	}
 	for _, directory := range standardDirectories {
 		c.recordExisting(directory)
 	}
 	return c
 }
+
+// isStage reports whether the recipe is a stage that files are copied from, and not the template.
+func (c *compiler) isStage() bool { return c.recipe != c.top }
 
 func (c *compiler) emit(stepType string, args ...string) error {
 	return c.emitStep(Step{Type: stepType, Args: args})
@@ -71,7 +90,7 @@ func (c *compiler) emitSteps(steps ...Step) error {
 }
 
 func (c *compiler) emitStep(step Step) error {
-	if step.Type == "RUN" || step.Type == "COPY" {
+	if step.Type == "RUN" || step.Type == "COPY" || step.Action != nil {
 		if err := c.restoreWorkdir(); err != nil {
 			return err
 		}
@@ -79,7 +98,11 @@ func (c *compiler) emitStep(step Step) error {
 	if len(c.recipe.Steps) == maxSteps {
 		return c.origin.problem("Too many steps", "a template may have %d steps. Join some of them.", maxSteps)
 	}
-	for _, arg := range step.Args {
+	texts := step.Args
+	if step.Action != nil {
+		texts = []string{step.allText()}
+	}
+	for _, arg := range texts {
 		if err := c.checkText(arg); err != nil {
 			return err
 		}
@@ -108,9 +131,8 @@ func (c *compiler) addWarning(warning *Problem) {
 	if IsUnknown(warning.Detail) {
 		return
 	}
-	isRepeat := func(earlier *Problem) bool { return earlier.Detail == warning.Detail }
-	if len(c.recipe.Warnings) < maxWarnings && !slices.ContainsFunc(c.recipe.Warnings, isRepeat) {
-		c.recipe.Warnings = append(c.recipe.Warnings, warning)
+	if len(c.top.Warnings) < maxWarnings && !slices.ContainsFunc(c.top.Warnings, warning.repeats) {
+		c.top.Warnings = append(c.top.Warnings, warning)
 	}
 }
 

@@ -26,7 +26,8 @@ var madePublic = regexp.MustCompile(`^/(usr/local|code)(/|$)`)
 type transfer struct {
 	destination string // as written
 	owner       account
-	keepOwners  bool // of unpacked archives
+	chown       string // the owner as Copy.Owner has it
+	keepOwners  bool   // of unpacked archives
 	chmod       layer.Chmod
 	tree        *layer.Tree
 	// mayOverwrite is Docker's rule that several files replace one another at a
@@ -46,7 +47,21 @@ func (c *compiler) newTransfer(destination string, owner account, mode string) (
 	if err != nil {
 		return nil, c.origin.problem("Invalid mode", "%v.", err)
 	}
-	return &transfer{destination: destination, owner: owner, chmod: chmod, tree: layer.NewTree(chmod)}, nil
+	tree := layer.NewTree(chmod)
+	if c.recipe.Docker {
+		tree.KeepModes()
+	}
+	return &transfer{destination: destination, owner: owner, chmod: chmod, tree: tree}, nil
+}
+
+// payload reads the gathered files.
+func (t *transfer) payload(ctx context.Context) (*Files, error) {
+	top := layer.PayloadFile
+	if t.hasFolder {
+		top = layer.PayloadTree
+	}
+	local, err := t.tree.Payload(ctx, top)
+	return &Files{Local: local}, err
 }
 
 func (t *transfer) addText(name, text string) error {
@@ -92,15 +107,29 @@ func (c *compiler) copy(ctx context.Context, t *transfer) error {
 	if err != nil {
 		return err
 	}
+	c.warnOfFinalChanges(t, destination)
+	c.warnOfGit(t)
+	return c.out.copyLocal(ctx, t, destination)
+}
+
+// warnOfFinalChanges warns of what E2B undoes at the end of a build. A stage's files are read from a copy
+// that is made before then.
+func (c *compiler) warnOfFinalChanges(t *transfer, destination string) {
 	c.warnIfTemporary(destination)
-	if madePublic.MatchString(destination) && t.chmod(0o644, false)&0o004 == 0 {
+	if !c.isStage() && madePublic.MatchString(destination) && t.chmod(0o644, false)&0o004 == 0 {
 		c.warn("This mode does not last",
 			"E2B ends the build by giving mode 0777 to all of /usr/local and /code. Put private files in another directory, such as /opt.")
 	}
+}
+
+func (c *compiler) warnOfGit(t *transfer) {
 	if t.tree.HasGit() {
 		c.warn(".git is copied into the template",
 			`it differs between clones and changes with each fetch, which rebuilds the template. Add "**/.git" to the ignore file or to ignore.`)
 	}
+}
+
+func (c *compiler) copyLocal(ctx context.Context, t *transfer, destination string) error {
 	if t.needsTree(namesDirectory(t.destination) || c.directories[destination]) {
 		return c.copyTree(ctx, t, destination)
 	}

@@ -106,7 +106,7 @@ func (c *compiler) forgetDirectories(pattern string) {
 }
 
 func (c *compiler) warnIfTemporary(destination string) {
-	if strings.HasPrefix(destination+"/", "/tmp/") {
+	if !c.isStage() && strings.HasPrefix(destination+"/", "/tmp/") {
 		c.warn("Files under /tmp do not last",
 			"E2B wipes /tmp at the end of the build, so sandboxes will not have these files. If they need them, use another directory, such as /opt.")
 	}

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,24 +10,36 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
 )
 
-// dockerfile follows Docker's state through the stages that the target needs.
+// dockerfile follows Docker's state through one chain of stages: the target's, or that of a stage that
+// is copied from.
 type dockerfile struct {
 	*compiler
 	*parsedDockerfile
 
-	// globals are the platform ARGs and those before the first FROM.
-	globals map[string]string
+	current int // the index of the stage that is being compiled
 	// scope is what a stage's instructions see: ENV and ARG, the later one winning.
 	scope    map[string]string
 	declared map[string]bool // the ARGs in scope, with or without a value
-	expanded int             // bytes that variables have given so far
 
 	shell           []string
 	entrypoint, cmd []string
 	stageSetCmd     bool
-	triggers        []*instructions.OnbuildCommand
-	// Without a USER or WORKDIR, sandboxes get E2B's defaults rather than Docker's.
-	hasUser, hasWorkdir bool
+	triggers        []trigger
+	// These say which instructions the Dockerfile itself has.
+	hasUser, hasWorkdir, hasEntrypoint bool
+}
+
+// trigger is an ONBUILD, which runs at the start of the next stage.
+type trigger struct {
+	expression string
+	origin     Origin
+}
+
+func newDockerfile(c *compiler, parsed *parsedDockerfile) *dockerfile {
+	return &dockerfile{
+		compiler: c, parsedDockerfile: parsed,
+		scope: map[string]string{"PATH": dockerPath}, declared: parsed.declaredGlobals, shell: []string{"/bin/sh", "-c"},
+	}
 }
 
 func (c *compiler) compileDockerfile(ctx context.Context) error {
@@ -34,38 +47,62 @@ func (c *compiler) compileDockerfile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return c.compileParsed(ctx, parsed)
+}
+
+func (c *compiler) compileParsed(ctx context.Context, parsed *parsedDockerfile) error {
 	if IsUnknown(c.spec.Target) {
 		c.skipUnknownPart()
-		return nil
+		return parsed.allErrors()
 	}
-	d := &dockerfile{
-		compiler: c, parsedDockerfile: parsed,
-		scope: map[string]string{"PATH": dockerPath}, declared: map[string]bool{}, shell: []string{"/bin/sh", "-c"},
-	}
-	stages, err := d.selectStages()
+	parsed.declaredGlobals, parsed.compiled = map[string]bool{}, map[int]*Recipe{}
+	d := newDockerfile(c, parsed)
+	target, err := d.targetIndex()
 	if err != nil {
-		return err
+		d.report(err)
+		return d.allErrors()
 	}
-	d.warnOfUnusedArgs()
-	clear(d.declared) // a stage sees a global ARG only once it declares it again
-	d.origin = Origin{}
-	if err := d.setUser(rootName); err != nil {
-		return err
+	d.resolveGlobals(cmp.Or(d.spec.Target, d.stages[target].name, "default"))
+	d.compileChain(ctx, target)
+	if d.spec.Target == "" {
+		d.suggestTarget()
 	}
-	if err := d.setWorkdir("/"); err != nil {
+	if err := d.allErrors(); err != nil {
 		return err
-	}
-	for _, stage := range stages {
-		if err := d.compileStage(ctx, stage); err != nil {
-			return err
-		}
 	}
 	return d.finish()
 }
 
+// compileChain compiles a stage, after the stages that it starts from. It reports its errors.
+func (d *dockerfile) compileChain(ctx context.Context, last int) {
+	chain, base, err := d.chainTo(last)
+	var image Image
+	if err == nil {
+		image, err = d.setBase(ctx, base)
+	}
+	if err != nil {
+		d.report(err)
+		d.distrustVariables()
+	}
+	if d.recipe.Docker {
+		d.inherit(image)
+	} else {
+		d.origin = Origin{}
+		d.report(d.setUser(rootName))
+		d.report(d.setWorkdir("/"))
+	}
+	if !d.isStage() {
+		d.warnOfUnusedArgs()
+	}
+	d.declared = map[string]bool{} // a stage sees a global ARG only once it declares it again
+	for _, d.current = range chain {
+		d.compileStage(ctx)
+	}
+}
+
 func (d *dockerfile) finish() error {
 	for _, trigger := range d.triggers {
-		d.setOrigin(trigger.Name(), trigger.Location())
+		d.origin = trigger.origin
 		d.warn("ONBUILD has no effect", "a template that is built on this one will not run it. Move the instruction into that template.")
 	}
 	if !slices.Equal(d.entrypoint, []string{""}) { // Docker's way to write "none"
@@ -75,6 +112,13 @@ func (d *dockerfile) finish() error {
 	if slices.Equal(d.imageCommand, []string{""}) {
 		d.imageCommand = nil
 	}
+	if d.recipe.Docker {
+		if d.startsOnlyInterpreter() {
+			d.imageCommand = nil
+		}
+		return nil
+	}
+	// Without a USER or WORKDIR, sandboxes get E2B's defaults rather than Docker's.
 	d.origin = Origin{}
 	if !d.hasUser {
 		if err := d.setUser(defaultName); err != nil {
@@ -87,28 +131,36 @@ func (d *dockerfile) finish() error {
 	return nil
 }
 
-func (d *dockerfile) compileStage(ctx context.Context, stage instructions.Stage) error {
+func (d *dockerfile) compileStage(ctx context.Context) {
 	maps.Copy(d.scope, d.recipe.Env) // an ARG hides an ENV only within its stage
 	d.stageSetCmd = false
 	triggers := d.triggers
 	d.triggers = nil
 	for _, trigger := range triggers {
-		d.setOrigin(trigger.Name(), trigger.Location())
-		command, err := parseTrigger(d.origin, trigger.Expression)
-		if err != nil {
-			return err
-		}
-		if err := d.compileInstruction(ctx, command); err != nil {
-			return err
+		d.origin = trigger.origin
+		command, err := parseTrigger(d.origin, trigger.expression)
+		d.report(err)
+		d.compileAndReport(ctx, command)
+	}
+	for _, node := range d.stages[d.current].nodes {
+		d.setOrigin(node.Value, node.StartLine)
+		d.compileAndReport(ctx, parseCommand(node))
+	}
+}
+
+// compileAndReport takes nil for an instruction whose syntax error has been reported.
+func (d *dockerfile) compileAndReport(ctx context.Context, command instructions.Command) {
+	if command == nil || d.mustStop(ctx) {
+		d.distrustVariables()
+		return
+	}
+	if err := d.compileInstruction(ctx, command); err != nil {
+		d.report(err)
+		switch command.(type) {
+		case *instructions.ArgCommand, *instructions.EnvCommand:
+			d.distrustVariables()
 		}
 	}
-	for _, command := range stage.Commands {
-		d.setOrigin(command.Name(), command.Location())
-		if err := d.compileInstruction(ctx, command); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // compileInstruction ignores the instructions that have no effect on a sandbox: LABEL, MAINTAINER, EXPOSE,
@@ -121,7 +173,7 @@ func (d *dockerfile) compileInstruction(ctx context.Context, command instruction
 	case *instructions.EnvCommand:
 		return d.compileEnv(command)
 	case *instructions.RunCommand:
-		return d.compileRun(command)
+		return d.compileRun(ctx, command)
 	case *instructions.CopyCommand:
 		return d.compileCopy(ctx, command)
 	case *instructions.AddCommand:
@@ -131,25 +183,25 @@ func (d *dockerfile) compileInstruction(ctx context.Context, command instruction
 			return err
 		}
 		d.hasWorkdir = true
-		return d.setWorkdir(command.Path)
+		return d.out.setWorkdir(command.Path)
 	case *instructions.UserCommand:
 		if err := command.Expand(d.expand); err != nil {
 			return err
 		}
 		d.hasUser = true
 		d.warnIfUserIsEmpty(command.User)
-		return d.setUser(withDefaultUser(command.User))
+		return d.out.setUser(withDefaultUser(command.User))
 	case *instructions.ShellCommand:
 		d.shell = command.Shell
 	case *instructions.CmdCommand:
 		d.cmd, d.stageSetCmd, d.recipe.startOrigin = d.argv(command.ShellDependantCmdLine), true, d.origin
 	case *instructions.EntrypointCommand:
-		d.entrypoint, d.recipe.startOrigin = d.argv(command.ShellDependantCmdLine), d.origin
+		d.entrypoint, d.hasEntrypoint, d.recipe.startOrigin = d.argv(command.ShellDependantCmdLine), true, d.origin
 		if !d.stageSetCmd {
 			d.cmd = nil
 		}
 	case *instructions.OnbuildCommand:
-		d.triggers = append(d.triggers, command)
+		d.triggers = append(d.triggers, trigger{command.Expression, d.origin})
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package recipe
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,61 +11,55 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
 )
 
-// remoteSource matches a URL, or a git address such as git@host:path.
-var remoteSource = regexp.MustCompile(`^((https?|git|ssh)://|[\w.-]+@[\w.-]+:)`)
-
 // copyInstruction is what COPY and ADD have in common. It lacks --link, which
 // changes only how Docker caches.
 type copyInstruction struct {
 	instructions.SourcesAndDest
-	chown, chmod    string
-	exclude         []string
-	parents, unpack bool
+	from, chown, chmod, checksum string
+	exclude                      []string
+	isAdd, parents               bool
+	// Without --unpack, ADD unpacks the archives of the context and not those that it downloads.
+	unpack, unpackDownloads bool
 }
 
 func (d *dockerfile) compileCopy(ctx context.Context, c *instructions.CopyCommand) error {
-	if c.From != "" {
-		return d.origin.problem("COPY --from is not supported",
-			"E2B builds one chain of stages, and cannot copy out of another stage or image. Build and push the image with Docker and use from_image, or make the files in this stage.")
-	}
 	return d.compileTransfer(ctx, copyInstruction{
-		SourcesAndDest: c.SourcesAndDest, chown: c.Chown, chmod: c.Chmod, exclude: c.ExcludePatterns, parents: c.Parents,
+		SourcesAndDest: c.SourcesAndDest, from: c.From, chown: c.Chown, chmod: c.Chmod, exclude: c.ExcludePatterns, parents: c.Parents,
 	})
 }
 
 func (d *dockerfile) compileAdd(ctx context.Context, c *instructions.AddCommand) error {
-	if c.Checksum != "" {
-		return d.remoteProblem()
-	}
 	return d.compileTransfer(ctx, copyInstruction{
-		SourcesAndDest: c.SourcesAndDest, chown: c.Chown, chmod: c.Chmod, exclude: c.ExcludePatterns, unpack: c.Unpack == nil || *c.Unpack,
+		SourcesAndDest: c.SourcesAndDest, isAdd: true, chown: c.Chown, chmod: c.Chmod, checksum: c.Checksum, exclude: c.ExcludePatterns,
+		unpack: c.Unpack == nil || *c.Unpack, unpackDownloads: c.Unpack != nil && *c.Unpack,
 	})
-}
-
-func (d *dockerfile) remoteProblem() error {
-	return d.origin.problem("Remote sources are not supported",
-		"a URL, a git repository and --checksum cannot be used here. Fetch it in a RUN with curl or git clone, or put the file in the context.")
 }
 
 func (d *dockerfile) compileTransfer(ctx context.Context, c copyInstruction) error {
 	written := slices.Clone(c.SourcePaths)
-	t, err := d.expandTransfer(&c)
+	if err := d.expandCopy(&c); err != nil {
+		return err
+	}
+	t, err := d.transferFor(c)
 	if err != nil {
 		return err
 	}
-	for i, source := range c.SourcePaths {
-		if remoteSource.MatchString(source) {
-			return d.remoteProblem()
-		}
-		isUnknown, err := d.skipUnknownCopy(source, written[i])
-		if err != nil {
+	if c.from != "" && len(c.SourcePaths) > 0 {
+		if err := d.compileCopyFrom(ctx, c, t); err != nil {
 			return err
 		}
-		if isUnknown {
+		c.SourcePaths = nil
+	}
+	for i, source := range c.SourcePaths {
+		if !remoteSource.MatchString(source) {
+			d.report(d.gatherSource(ctx, c, source, written[i], t))
 			continue
 		}
-		if err := c.gather(ctx, d.context, source, t); err != nil {
-			return d.copyProblem(written[i], err)
+		// Sources replace one another in the order written, so copy what has been gathered first.
+		d.report(d.copy(ctx, t))
+		d.report(d.compileDownload(ctx, c, word{written[i], source, d.scope}, t))
+		if t, err = d.transferFor(c); err != nil {
+			return err
 		}
 	}
 	for _, heredoc := range c.SourceContents {
@@ -81,31 +74,49 @@ func (d *dockerfile) compileTransfer(ctx context.Context, c copyInstruction) err
 	return d.copy(ctx, t)
 }
 
-// expandTransfer resolves the instruction's variables in place.
-func (d *dockerfile) expandTransfer(c *copyInstruction) (*transfer, error) {
-	chown, err := d.expand(c.chown)
-	if err != nil {
-		return nil, err
+func (d *dockerfile) gatherSource(ctx context.Context, c copyInstruction, source, written string, t *transfer) error {
+	if c.isAdd && IsUnknown(source) {
+		return nil // it may be a URL, which needs no context
 	}
-	chmod, err := d.expand(c.chmod)
-	if err != nil {
-		return nil, err
+	if skip, err := d.skipUnknownCopy(source, written); skip {
+		return err
+	}
+	if err := c.gather(ctx, d.context, source, t); err != nil {
+		return d.copyProblem(written, err)
+	}
+	return nil
+}
+
+// expandCopy resolves the instruction's variables in place.
+func (d *dockerfile) expandCopy(c *copyInstruction) (err error) {
+	for _, flag := range []*string{&c.chown, &c.chmod, &c.checksum} {
+		if *flag, err = d.expand(*flag); err != nil {
+			return err
+		}
 	}
 	if err := c.Expand(d.expand); err != nil {
-		return nil, err
+		return err
 	}
 	if err := c.ExpandRaw(d.expandHeredoc); err != nil {
-		return nil, err
+		return err
 	}
-	owner, err := parseAccount(withDefaultUser(chown))
+	return d.checkChecksum(*c)
+}
+
+// transferFor returns an empty transfer with the instruction's destination and flags.
+func (d *dockerfile) transferFor(c copyInstruction) (*transfer, error) {
+	owner, err := parseAccount(withDefaultUser(c.chown))
 	if err != nil {
 		return nil, d.origin.problem("Invalid --chown", "%v.", err)
 	}
-	t, err := d.newTransfer(c.DestPath, owner, chmod)
+	t, err := d.newTransfer(c.DestPath, owner, c.chmod)
 	if err != nil {
 		return nil, err
 	}
-	t.keepOwners, t.mayOverwrite = chown == "", true
+	t.keepOwners, t.mayOverwrite = c.chown == "", true
+	if c.chown != "" { // not owner's text: a stage from scratch knows 0, but not root
+		t.chown = strings.TrimSuffix(withDefaultUser(c.chown), ":")
+	}
 	return t, nil
 }
 

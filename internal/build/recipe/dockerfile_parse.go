@@ -11,12 +11,28 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
 )
 
-// parsedDockerfile is a Dockerfile as BuildKit's parser reads it.
+// parsedDockerfile is a Dockerfile, and the state that all its stages share while they are compiled.
 type parsedDockerfile struct {
 	file       Origin // without a line
-	stages     []instructions.Stage
-	globalArgs []instructions.ArgCommand
+	stages     []stage
+	globalArgs []*instructions.ArgCommand
 	escape     rune
+
+	// globals are the platform ARGs and those before the first FROM. declaredGlobals also has those
+	// without a value.
+	globals         map[string]string
+	declaredGlobals map[string]bool
+	expanded        int             // bytes that variables have given so far
+	compiled        map[int]*Recipe // the stages that are copied from, by index
+	problems        []*Problem
+}
+
+// stage is a FROM and the instructions after it.
+type stage struct {
+	name, base, platform string
+	line                 int
+	// nodes are parsed on each use, because expanding a command overwrites it.
+	nodes []*parser.Node
 }
 
 func parseDockerfile(spec Spec) (*parsedDockerfile, error) {
@@ -28,15 +44,65 @@ func parseDockerfile(spec Spec) (*parsedDockerfile, error) {
 	if err != nil {
 		return nil, syntaxProblem(atErrorLine(file, err), err)
 	}
-	// This linter reports nothing. Without one, BuildKit panics on a "# check=" comment.
-	stages, globalArgs, err := instructions.Parse(result.AST, linter.New(&linter.Config{}))
-	if err != nil {
-		return nil, syntaxProblem(atErrorLine(file, err), err)
+	parsed := &parsedDockerfile{file: file, escape: result.EscapeToken}
+	stagesAreClear := true
+	for _, node := range result.AST.Children {
+		if !parsed.add(node) {
+			stagesAreClear = false
+		}
 	}
-	if len(stages) == 0 {
+	switch {
+	case !stagesAreClear:
+		return nil, parsed.allErrors()
+	case len(parsed.stages) == 0:
 		return nil, file.problem("Invalid Dockerfile", "it has no FROM. Add one that names the base image.")
 	}
-	return &parsedDockerfile{file: file, stages: stages, globalArgs: globalArgs, escape: result.EscapeToken}, nil
+	return parsed, nil
+}
+
+// add puts an instruction in its place, and reports its syntax error. It returns false if that error
+// leaves it unclear which stages there are, or what they start from.
+func (f *parsedDockerfile) add(node *parser.Node) bool {
+	origin := f.file
+	origin.Line = node.StartLine
+	instruction, err := parseInstruction(node)
+	if err != nil {
+		f.report(syntaxProblem(origin, err))
+	}
+	from, isFrom := instruction.(*instructions.Stage)
+	arg, isArg := instruction.(*instructions.ArgCommand)
+	switch {
+	case err != nil && (len(f.stages) == 0 || strings.EqualFold(node.Value, "from")):
+		f.stages = append(f.stages, stage{}) // takes the instructions that follow
+		return false
+	case isFrom:
+		f.stages = append(f.stages, stage{name: from.Name, base: from.BaseName, platform: from.Platform, line: node.StartLine})
+	case len(f.stages) > 0:
+		last := &f.stages[len(f.stages)-1]
+		last.nodes = append(last.nodes, node)
+	case isArg:
+		f.globalArgs = append(f.globalArgs, arg)
+	default:
+		f.report(origin.problem("Invalid Dockerfile", "only ARG may come before the first FROM; add a FROM that names the base image."))
+		f.stages = append(f.stages, stage{})
+		return false
+	}
+	return true
+}
+
+// parseInstruction returns an *instructions.Stage or an instructions.Command.
+func parseInstruction(node *parser.Node) (any, error) {
+	// This linter reports nothing. Without one, BuildKit panics on a "# check=" comment.
+	return instructions.ParseInstructionWithLinter(node, linter.New(&linter.Config{}))
+}
+
+// parseCommand returns nil for an instruction with a syntax error, which add has reported.
+func parseCommand(node *parser.Node) instructions.Command {
+	instruction, err := parseInstruction(node)
+	if command, ok := instruction.(instructions.Command); ok && err == nil {
+		return command
+	}
+	return nil
 }
 
 // These detect a path given in dockerfile_content, or a Dockerfile's text given in dockerfile.
@@ -75,11 +141,13 @@ func parseTrigger(origin Origin, expression string) (instructions.Command, error
 }
 
 // setOrigin makes an instruction the origin of the steps and problems that follow.
-func (d *dockerfile) setOrigin(keyword string, location []parser.Range) {
+func (d *dockerfile) setOrigin(keyword string, line int) {
 	d.origin = d.file
-	d.origin.Kind = strings.ToUpper(keyword)
-	if len(location) > 0 {
-		d.origin.Line = location[0].Start.Line
+	if line > 0 { // from_image has no instructions
+		d.origin.Kind, d.origin.Line = strings.ToUpper(keyword), line
+	}
+	if d.isStage() {
+		d.origin.Stage = d.stageName(d.current)
 	}
 }
 
@@ -97,7 +165,6 @@ var rewrites = []struct {
 	pattern     *regexp.Regexp
 	replacement string
 }{
-	{regexp.MustCompile(`^dockerfile parse error on line \d+: `), ""},
 	{regexp.MustCompile(`^failed to process "(\\.|[^"\\])*": `), ""},
 	{regexp.MustCompile(`(?s)^Syntax error - can't find = in .*`), "each word must be name=value; put quotes around a value with spaces"},
 	{regexp.MustCompile(`(?s)^(invalid pattern|internal lexing of heredoc).*`), "$1"},
@@ -105,7 +172,6 @@ var rewrites = []struct {
 	{regexp.MustCompile(`(?s)^unknown instruction: .*`), `unknown instruction; check its spelling, and that the line before does not lack its "\"`},
 	{regexp.MustCompile(`^unterminated heredoc`), "$0; end it with its marker alone on a line, with no spaces around it"},
 	{regexp.MustCompile(`^file with no instructions`), "$0; start it with a FROM that names the base image"},
-	{regexp.MustCompile(`^no build stage in current context`), "only ARG may come before the first FROM; add a FROM that names the base image"},
 }
 
 func syntaxProblem(origin Origin, err error) *Problem {

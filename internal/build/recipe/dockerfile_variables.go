@@ -25,7 +25,7 @@ var (
 	endsWord  = regexp.MustCompile(`(^|[\s"'/:=])$`)
 )
 
-func (d *dockerfile) resolveGlobals(target string) error {
+func (d *dockerfile) resolveGlobals(target string) {
 	d.globals = map[string]string{"TARGETSTAGE": target}
 	for _, side := range []string{"BUILD", "TARGET"} {
 		for suffix, value := range map[string]string{"PLATFORM": "linux/amd64", "OS": "linux", "ARCH": "amd64", "OSVERSION": "", "VARIANT": ""} {
@@ -38,12 +38,14 @@ func (d *dockerfile) resolveGlobals(target string) error {
 		}
 	}
 	for _, command := range d.globalArgs {
-		d.setOrigin(command.Name(), command.Location())
-		if err := d.declareArgs(&command, d.globals, d.expandGlobal); err != nil {
-			return err
+		d.setOrigin(command.Name(), command.Location()[0].Start.Line)
+		if err := d.declareArgs(command, d.globals, d.expandGlobal); err != nil {
+			d.report(err)
+			for _, arg := range command.Args {
+				d.globals[arg.Key] = Unknown // so that its uses are not reported too
+			}
 		}
 	}
-	return nil
 }
 
 // declareArgs adds ARGs to scope. Each value comes from build_args, or else from the ARG's default, or
@@ -91,7 +93,7 @@ func (d *dockerfile) compileEnv(command *instructions.EnvCommand) error {
 		d.scope[pair.Key] = pair.Value
 		pairs = append(pairs, pair.Key, pair.Value)
 	}
-	return d.setEnv(pairs)
+	return d.out.setEnv(pairs)
 }
 
 func (d *dockerfile) checkName(name string) error {
@@ -126,15 +128,22 @@ func (d *dockerfile) runVariables() map[string]string {
 // warnOfUnusedArgs counts an ARG in any stage as a use, so that one map serves every target.
 func (d *dockerfile) warnOfUnusedArgs() {
 	unused := maps.Clone(d.spec.BuildArgs)
+	var commands []instructions.Command
+	for _, inherited := range d.triggers {
+		commands = append(commands, &instructions.OnbuildCommand{Expression: inherited.expression})
+	}
 	for _, stage := range d.stages {
-		for _, command := range stage.Commands {
-			if trigger, ok := command.(*instructions.OnbuildCommand); ok {
-				command, _ = parseTrigger(d.file, trigger.Expression) // a syntax error is reported if the trigger runs
-			}
-			if declaration, ok := command.(*instructions.ArgCommand); ok {
-				for _, arg := range declaration.Args {
-					delete(unused, arg.Key)
-				}
+		for _, node := range stage.nodes {
+			commands = append(commands, parseCommand(node))
+		}
+	}
+	for _, command := range commands {
+		if trigger, ok := command.(*instructions.OnbuildCommand); ok {
+			command, _ = parseTrigger(d.file, trigger.Expression) // a syntax error is reported if the trigger runs
+		}
+		if declaration, ok := command.(*instructions.ArgCommand); ok {
+			for _, arg := range declaration.Args {
+				delete(unused, arg.Key)
 			}
 		}
 	}
@@ -175,10 +184,14 @@ func (d *dockerfile) expandHeredoc(body string) (string, error) {
 
 func (d *dockerfile) expandInStage(lexer *dockershell.Lex, escape rune, word string) (string, error) {
 	result, err := d.runLexer(lexer, word, d.scope)
+	advice := "If the base image sets it, give its value in base_env or set " + dockerMode + ". Otherwise declare"
+	if d.recipe.Docker {
+		advice = "Declare"
+	}
 	for _, name := range d.undefinedVariables(word, result) {
 		d.warn("Undefined variable",
-			`%s is taken as empty. If the base image sets it, give its value in base_env or set `+dockerMode+`. Otherwise declare it with ARG or ENV in this stage, give it a fallback as in ${NAME:-}, or write "%c$" for a dollar sign.`,
-			describeVariable(word, name), escape)
+			`%s is taken as empty. %s it with ARG or ENV in this stage, give it a fallback as in ${NAME:-}, or write "%c$" for a dollar sign.`,
+			describeVariable(word, name), advice, escape)
 	}
 	return result.Result, err
 }

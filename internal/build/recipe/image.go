@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -22,9 +23,13 @@ var programFolders = map[string]string{
 
 // compileFromImage starts a build on from_image. It sets a working directory for the steps,
 // because E2B would otherwise run each step in the home of that step's user.
-func (c *compiler) compileFromImage() error {
+func (c *compiler) compileFromImage(ctx context.Context) error {
 	c.origin = Origin{Attribute: "from_image"}
-	if err := c.setImage(c.spec.FromImage); err != nil || len(c.spec.Steps) == 0 {
+	if c.recipe.Docker { // the image's ONBUILD needs all that a Dockerfile does
+		onlyFrom := &parsedDockerfile{file: c.origin, stages: []stage{{base: c.spec.FromImage}}, escape: '\\'}
+		return c.compileParsed(ctx, onlyFrom)
+	}
+	if _, err := c.setBase(ctx, literal(c.spec.FromImage)); err != nil || len(c.spec.Steps) == 0 {
 		return err
 	}
 	c.origin = Origin{}
@@ -32,7 +37,7 @@ func (c *compiler) compileFromImage() error {
 }
 
 func (c *compiler) setImage(image string) error {
-	if image == "scratch" {
+	if image == Scratch {
 		return c.origin.problem("E2B cannot build from scratch",
 			"a sandbox needs a Linux distribution. Start from an image such as debian:stable-slim.")
 	}
@@ -51,7 +56,7 @@ func (c *compiler) setImage(image string) error {
 func (c *compiler) warnIfPathIsLost() {
 	folder, known := programFolders[c.imageName]
 	_, given := c.spec.BaseEnv["PATH"]
-	if known && !given && !slices.Contains(strings.Split(c.recipe.Env["PATH"], ":"), folder) {
+	if known && !given && !c.recipe.Docker && !slices.Contains(strings.Split(c.recipe.Env["PATH"], ":"), folder) {
 		c.addWarning(c.recipe.baseOrigin.problem("The base image's PATH is not known",
 			`its programs are in %[1]s, where commands may not find them: this mode does not read an image's ENV, and E2B's login shell may reset PATH. `+
 				`Give the image's PATH in base_env, such as { PATH = "%[1]s:%[2]s" }, or set %[3]s, which reads it from the image.`, folder, dockerPath, dockerMode))

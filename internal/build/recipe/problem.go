@@ -25,12 +25,36 @@ type Problem struct {
 	// when nothing is rebuilt.
 	OutsideDigest bool
 
-	cause error
+	cause   error
+	origin  Origin
+	message string // Detail without the origin
 }
 
 func (p *Problem) Error() string { return p.Summary + ": " + p.Detail }
 
 func (p *Problem) Unwrap() error { return p.cause }
+
+// Problems returns each Problem in an error from Compile.
+func Problems(err error) []*Problem {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []*Problem
+		for _, one := range joined.Unwrap() {
+			all = append(all, Problems(one)...)
+		}
+		return all
+	}
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return []*Problem{problem}
+	}
+	return nil
+}
+
+// repeats reports whether two problems say the same of the same place, for whichever stage it was compiled.
+func (p *Problem) repeats(other *Problem) bool {
+	here, there := p.origin, other.origin
+	here.Stage, there.Stage = "", ""
+	return here == there && p.message == other.message
+}
 
 func (p *Problem) because(cause error) *Problem {
 	p.cause = cause
@@ -38,7 +62,8 @@ func (p *Problem) because(cause error) *Problem {
 }
 
 func (o Origin) problem(summary, format string, args ...any) *Problem {
-	p := &Problem{Attribute: o.Attribute, Step: o.Step, Summary: summary, Detail: o.String() + ": " + fmt.Sprintf(format, args...)}
+	p := &Problem{Attribute: o.Attribute, Step: o.Step, Summary: summary, origin: o, message: fmt.Sprintf(format, args...)}
+	p.Detail = o.String() + ": " + p.message
 	if o.Attribute == "step" {
 		p.Field = o.Kind
 	}

@@ -1,5 +1,5 @@
 // Package recipe compiles a Dockerfile and HCL steps into the steps that E2B's
-// builder runs, and the files that each one needs. It uses no network.
+// builder runs, and the files that each one needs. It uses the network only through Spec.Remote.
 //
 // E2B expands variables, matches globs and picks owners in ways of its own, so
 // all of that is resolved here and the builder gets only literal values.
@@ -70,6 +70,8 @@ type Recipe struct {
 	baseOrigin, startOrigin Origin
 	// unknownUses counts the unknown values that affect the steps without appearing in their text.
 	unknownUses int
+	// stageDigest is the Digest of a finished stage, which every use of the stage would otherwise compute again.
+	stageDigest string
 }
 
 // Step is either one of E2B's own steps, with a Type and Args, or an Action.
@@ -96,6 +98,8 @@ type Origin struct {
 	Step int
 	// Kind is the instruction, such as "RUN", or the block's kind, such as "pip".
 	Kind string
+	// Stage is set within a stage that is copied from: the name, or else the index, of the stage that has the line.
+	Stage string
 }
 
 // String gives "e2b.Dockerfile:7 (RUN)" or, counting from 1, "step 2 (pip)".
@@ -111,15 +115,20 @@ func (o Origin) String() string {
 	case o.File != "":
 		place = o.File
 	}
-	if o.Kind == "" {
-		return place
+	if o.Kind != "" {
+		place += " (" + o.Kind + ")"
 	}
-	return fmt.Sprintf("%s (%s)", place, o.Kind)
+	if o.Stage != "" {
+		place += " in stage " + o.Stage
+	}
+	return place
 }
 
-// Compile resolves a spec and hashes the files that it copies. Errors are *Problem.
+// Compile resolves a spec and hashes the files that it copies. The error is a *Problem, or several
+// joined together, which Problems lists.
 func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
-	c := newCompiler(spec.withOneBase())
+	top := &Recipe{Docker: spec.Docker, ExportEnv: spec.ExportEnv}
+	c := newCompiler(&session{spec: spec.withOneBase(), top: top, images: map[string]Image{}}, top)
 	c.noteUnknown(spec.BaseEnv[Unknown], spec.BuildArgs[Unknown]) // an unknown name in either map could affect every command
 	if err := c.compileBase(ctx); err != nil {
 		return nil, err
@@ -149,7 +158,7 @@ func (c *compiler) compileBase(ctx context.Context) error {
 	case c.spec.FromTemplate != "":
 		c.recipe.FromTemplate, c.recipe.baseOrigin = c.spec.FromTemplate, Origin{Attribute: "from_template"}
 	case c.spec.FromImage != "":
-		if err := c.compileFromImage(); err != nil {
+		if err := c.compileFromImage(ctx); err != nil {
 			return err
 		}
 	case IsUnknown(c.spec.DockerfilePath) || IsUnknown(c.spec.DockerfileContent):
@@ -179,6 +188,9 @@ func (s Spec) validate() error {
 	case bases != 1:
 		return Origin{Attribute: "from_image"}.problem("The template needs one base",
 			"set exactly one of from_image, from_template, dockerfile and dockerfile_content, and do not leave it empty.")
+	case s.Docker && s.FromTemplate != "":
+		return Origin{Attribute: "compatibility"}.problem("Docker mode needs an image",
+			"a template has no image settings to read. Remove compatibility, or build from an image or a Dockerfile.")
 	case !hasDockerfile && s.Target != "" && !IsUnknown(s.Target):
 		return Origin{Attribute: "target"}.problem("No Dockerfile to pick a stage from", "remove it, or build from a Dockerfile.")
 	case !hasDockerfile && s.hasKnownBuildArgs():
@@ -196,11 +208,15 @@ func (c *compiler) compileCommands() (err error) {
 		c.recipe.StartCmd, err = c.finalScript(*c.spec.StartCmd)
 	case len(c.imageCommand) > 0:
 		c.origin = c.recipe.startOrigin
-		c.recipe.StartCmd = command(c.pathVariable(), c.imageCommand)
+		runsAs, variables := "It runs as the last USER in the last WORKDIR, or else as user in /home/user. ", c.pathVariable()
+		if c.recipe.Docker {
+			runsAs, variables = "", nil
+		}
+		c.recipe.StartCmd = command(variables, c.imageCommand)
 		if !c.recipe.StartsNothing() {
 			c.warn("The Dockerfile's command runs at build time",
-				`E2B starts it once, at the end of the build, and every sandbox resumes a snapshot of it. It runs as the last USER in the last WORKDIR, or else as user in /home/user. `+
-					`Set start_cmd to say what is to run, or to "" to run nothing.`)
+				`E2B starts it once, at the end of the build, and every sandbox resumes a snapshot of it. %s`+
+					`Set start_cmd to say what is to run, or to "" to run nothing.`, runsAs)
 		}
 		err = c.checkText(c.recipe.StartCmd)
 	}
@@ -215,6 +231,8 @@ func (c *compiler) finalScript(script string) (string, error) {
 	if strings.TrimSpace(script) == "" {
 		return "", nil
 	}
-	script = shell.WithPath(c.recipe.Env, script)
+	if !c.recipe.Docker {
+		script = shell.WithPath(c.recipe.Env, script)
+	}
 	return script, c.checkText(script)
 }

@@ -22,7 +22,7 @@ var commitID = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 func (c *compiler) compileSteps(ctx context.Context) error {
 	for i, block := range c.spec.Steps {
 		c.origin = Origin{Attribute: "step", Step: i}
-		c.recipe.unknownUses += len(block.unknownFields())
+		c.top.unknownUses += len(block.unknownFields())
 		step, kindUnknown := block.knownPart()
 		if kindUnknown {
 			if step.Env != nil {
@@ -61,12 +61,14 @@ func (c *compiler) compileStep(ctx context.Context, step StepSpec) error {
 	case "env":
 		return c.envStep(step.Env)
 	case "workdir":
-		return c.setWorkdir(*step.Workdir)
+		return c.out.setWorkdir(*step.Workdir)
 	case "user":
-		return c.setUser(*step.User)
+		return c.out.switchUser(*step.User)
 	default:
-		err := c.runAs(text(step.User), *step.Run)
-		c.inspectScript(*step.Run, c.recipe.Env)
+		err := c.out.runAs(text(step.User), *step.Run)
+		if !c.recipe.Docker {
+			c.inspectScript(*step.Run, c.recipe.Env)
+		}
 		return err
 	}
 }
@@ -98,7 +100,7 @@ func (c *compiler) install(installer string, packages []string, user string) err
 	for _, name := range packages {
 		words = append(words, shell.Quote(name))
 	}
-	return c.runAs(user, strings.Join(words, " "))
+	return c.out.runAs(user, strings.Join(words, " "))
 }
 
 func (c *compiler) clone(step StepSpec) error {
@@ -113,7 +115,7 @@ func (c *compiler) clone(step StepSpec) error {
 	}
 	// Outside its home, the user could not create the directory.
 	if path.IsAbs(destination) && !strings.HasPrefix(destination, "/home/"+owner.user+"/") {
-		if err := c.createDirectory(destination, owner, defaultDirectoryMode); err != nil {
+		if err := c.out.makeDirectory(destination, owner); err != nil {
 			return err
 		}
 	}
@@ -124,7 +126,7 @@ func (c *compiler) clone(step StepSpec) error {
 	case ref != "":
 		words = append(words, "--branch", ref, "--single-branch")
 	}
-	return c.runAs(text(step.User), shell.Join(append(words, "--", *step.Git, destination))+checkout)
+	return c.out.runAs(text(step.User), shell.Join(append(words, "--", *step.Git, destination))+checkout)
 }
 
 // repositoryName is the directory that git would clone into.
@@ -150,7 +152,7 @@ func (c *compiler) envStep(env map[string]string) error {
 		}
 		pairs = append(pairs, name, value)
 	}
-	return c.setEnv(pairs)
+	return c.out.setEnv(pairs)
 }
 
 func (c *compiler) copyStep(ctx context.Context, step StepSpec) error {
@@ -161,6 +163,9 @@ func (c *compiler) copyStep(ctx context.Context, step StepSpec) error {
 	t, err := c.newTransfer(*step.Destination, owner, text(step.Mode))
 	if err != nil {
 		return err
+	}
+	if owner != rootAccount {
+		t.chown = owner.String()
 	}
 	if step.Content != nil {
 		if destination, _ := c.resolve(t.destination); c.directories[destination] && !IsUnknown(destination) {

@@ -36,14 +36,14 @@ func hasUnknownKeys(values map[string]string) bool {
 func (c *compiler) noteUnknown(values ...string) bool {
 	found := slices.ContainsFunc(values, IsUnknown)
 	if found {
-		c.recipe.unknownUses++
+		c.top.unknownUses++
 	}
 	return found
 }
 
 // skipUnknownPart records that part of the build cannot be compiled yet, and could set any variable.
 func (c *compiler) skipUnknownPart() {
-	c.recipe.unknownUses++
+	c.top.unknownUses++
 	c.recipe.Env[Unknown] = Unknown
 }
 
@@ -75,7 +75,7 @@ func (s Spec) hasUnknownContext() bool {
 // If they do not, the context is open. A missing source is an error whatever the ignore rules turn out to be.
 func (c *compiler) skipUnknownCopy(source, asWritten string) (bool, error) {
 	if c.spec.hasUnknownContext() {
-		c.recipe.unknownUses++
+		c.top.unknownUses++
 		return true, nil
 	}
 	files, err := c.openContext()

@@ -67,21 +67,11 @@ func (r *Recipe) sandboxWarnings() []*Problem {
 // baseWarnings covers the stages that are copied from too, since E2B builds them as well.
 func (r *Recipe) baseWarnings() []*Problem {
 	var warnings []*Problem
-	seen := map[*Recipe]bool{r: true}
-	for pending := []*Recipe{r}; len(pending) > 0; pending = pending[1:] {
-		stage := pending[0]
+	for _, stage := range append(r.Stages(), r) {
 		if refusedImage.MatchString(imagePath(stage.FromImage)) {
 			warnings = append(warnings, stage.baseOrigin.problem("E2B may refuse this base image",
 				"its builder takes Debian, Ubuntu, Fedora, CentOS, Rocky, Alma, Arch, Alpine and NixOS. It refuses RHEL and UBI, Oracle Linux, "+
 					"Amazon Linux, and images with no distribution. Start from one that it takes, and bring files in with COPY --from."))
-		}
-		for _, step := range stage.Steps {
-			for _, files := range step.Files() {
-				if files.Stage != nil && !seen[files.Stage] {
-					seen[files.Stage] = true
-					pending = append(pending, files.Stage)
-				}
-			}
 		}
 	}
 	return warnings
@@ -118,8 +108,11 @@ func (r *Recipe) startsInterpreter() bool {
 // warnIfUserIsEmpty takes the argument of a USER instruction, with its variables expanded.
 func (c *compiler) warnIfUserIsEmpty(user string) {
 	if withDefaultUser(user) != user {
+		advice := "If the base image sets the variable, give its value in base_env, or set " + dockerMode + ", which reads it from the image."
+		if c.recipe.Docker {
+			advice = "Give the variable a value with ARG or ENV in this stage."
+		}
 		c.warn("USER is empty, which means root",
-			"its variable has no value, so the steps after it run as root, and so do sandboxes unless a later USER follows. "+
-				"If the base image sets the variable, give its value in base_env, or set %s, which reads it from the image.", dockerMode)
+			"its variable has no value, so the steps after it run as root, and so do sandboxes unless a later USER follows. %s", advice)
 	}
 }
