@@ -61,12 +61,13 @@ type stallGuard struct {
 func (c *Client) guardFor(req Request, retries *Retries) *stallGuard {
 	guard := &stallGuard{transport: c.transport, limit: c.StallLimit(), retries: retries}
 	switch {
+	case req.Streams:
 	case req.Method == http.MethodGet:
 		guard.budget = readBudget
 		if _, hung := c.hungReads.Load(req.URL.String()); hung {
 			guard.budget = hungReadBudget
 		}
-	case !req.Streams:
+	default:
 		guard.longestTry = defaultStallLimit
 	}
 	return guard

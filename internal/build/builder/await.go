@@ -34,7 +34,7 @@ type buildWatcher struct {
 // await follows a build to its end, sending its output to the log as it comes.
 func (b Builder) await(ctx context.Context, job Job, ref e2b.BuildRef) error {
 	ctx = tflog.SetField(ctx, "build_id", ref.BuildID)
-	w := buildWatcher{job: job, ref: ref, redactor: redact.New(append(job.Registry.Secrets(), job.Content.Recipe.Secrets...)...)}
+	w := buildWatcher{job: job, ref: ref, redactor: redact.New(append(job.Registry.Secrets(), job.secrets...)...)}
 	for pause, refusedPolls := fastestPoll, 0; ; pause = nextPollInterval(pause) {
 		progress, err := b.API.BuildProgress(ctx, ref, w.logLines)
 		if err != nil {
@@ -88,13 +88,16 @@ func (w *buildWatcher) result(progress e2b.BuildProgress) error {
 		return nil
 	}
 	return &BuildError{
-		BuildID: w.ref.BuildID, Step: w.describeStep(progress.Reason.Step),
+		BuildID: w.ref.BuildID, Stage: w.job.Content.Recipe.StageName, Step: w.describeStep(progress.Reason.Step),
 		Reason: w.redactor.Text(progress.Reason.Message), Output: w.tail.String(), cancelled: progress.Cancelled(),
 	}
 }
 
 func (w *buildWatcher) stopped(cause error) error {
-	return &BuildError{BuildID: w.ref.BuildID, Step: w.describeStep(w.lastStep), Output: w.tail.String(), Stopped: cause}
+	return &BuildError{
+		BuildID: w.ref.BuildID, Stage: w.job.Content.Recipe.StageName, Step: w.describeStep(w.lastStep),
+		Output: w.tail.String(), Stopped: cause,
+	}
 }
 
 // describeStep turns E2B's name for a step into the place where the user wrote it.

@@ -39,6 +39,15 @@ func (b Builder) build(ctx context.Context, job Job, claim func() (claimedBuild,
 	return build.BuildRef, err
 }
 
+// buildStagesOfNew builds and uploads from the stages of a create, before its own build is requested.
+func (b Builder) buildStagesOfNew(ctx context.Context, job Job) error {
+	id, _, err := b.findUnfinished(ctx, job.Name)
+	if err == nil {
+		_, err = b.uploadEarly(ctx, id, job)
+	}
+	return err
+}
+
 // claimNew finds or requests the build of a create.
 func (b Builder) claimNew(ctx context.Context, job Job, c *creation) (claimedBuild, error) {
 	id, tags, err := b.findUnfinished(ctx, job.Name)
@@ -73,7 +82,7 @@ func (b Builder) claimExisting(ctx context.Context, job Job, templateID string) 
 		return found, err
 	}
 	// A requested build counts against the quota, so the upload goes first.
-	if err := b.upload(ctx, templateID, job.lowered.Steps); err != nil {
+	if _, err := b.uploadEarly(ctx, templateID, job); err != nil {
 		return claimedBuild{}, err
 	}
 	// Another run may have requested this build during the upload. A second request would cancel or duplicate
@@ -91,7 +100,7 @@ func (b Builder) claimExisting(ctx context.Context, job Job, templateID string) 
 
 func (j Job) buildRequest() e2b.BuildRequest {
 	return e2b.BuildRequest{
-		Name: j.Name, Tags: []string{ContentTag(j.Content.Hash())},
+		Name: j.Name, Tags: []string{j.tag},
 		CPUCount: j.Content.CPUCount, MemoryMB: j.Content.MemoryMB, MinFreeDiskMB: j.Content.MinFreeDiskMB,
 	}
 }
@@ -128,7 +137,7 @@ func (b Builder) findUnfinished(ctx context.Context, name string) (string, e2b.T
 
 // lookUp finds the build of the job's content. BuildID is empty if there is none, or if it failed.
 func (b Builder) lookUp(ctx context.Context, job Job, templateID string) (claimedBuild, error) {
-	build, err := b.BuildOf(ctx, templateID, job.Content.Hash())
+	build, err := b.buildWithTag(ctx, templateID, job.tag)
 	if err != nil || build.ID == "" || build.Status == e2b.BuildFailed {
 		return claimedBuild{BuildRef: e2b.BuildRef{TemplateID: templateID}}, err
 	}
@@ -153,13 +162,13 @@ func (b Builder) finish(ctx context.Context, job Job, build claimedBuild) error 
 func (b Builder) launch(ctx context.Context, job Job, build claimedBuild) error {
 	lowered := job.lowered
 	if !build.uploaded {
-		if err := b.upload(ctx, build.TemplateID, lowered.Steps); err != nil {
+		if err := b.upload(ctx, build.TemplateID, job); err != nil {
 			return err
 		}
 	}
 	start := e2b.BuildStart{
 		FromImage: lowered.FromImage, FromTemplate: lowered.FromTemplate, Registry: job.Registry,
-		StartCmd: lowered.StartCmd, ReadyCmd: lowered.ReadyCmd, Force: job.SkipCache, Secrets: job.Content.Recipe.Secrets,
+		StartCmd: lowered.StartCmd, ReadyCmd: lowered.ReadyCmd, Force: job.SkipCache, Secrets: job.secrets,
 	}
 	for _, step := range lowered.Steps {
 		start.Steps = append(start.Steps, e2b.BuildStep{Type: step.Type, Args: step.Args, FilesHash: step.FilesHash()})

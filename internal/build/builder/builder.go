@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/lower"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
@@ -16,8 +17,8 @@ import (
 // Builder makes templates through one API client.
 type Builder struct {
 	API *e2b.Client
-	// OnSpares, if set, receives the outcome of any duplicate sandboxes that retrying the verify sandbox's
-	// create made.
+	// OnSpares, if set, receives the outcome of any duplicate sandboxes that retrying a throwaway sandbox's
+	// create made. Calls may overlap.
 	OnSpares func(e2b.Spares)
 }
 
@@ -28,14 +29,27 @@ type Job struct {
 	Registry *e2b.RegistryAuth
 	// SkipCache turns off E2B's layer cache, which also pulls the base image again.
 	SkipCache bool
+	// Images reads the images and URLs that files are copied from.
+	Images *image.Client
 
-	// lowered is what E2B is sent for Content.
+	// tag is the one under which Content is built, and lowered is what E2B is sent for it.
+	tag     string
 	lowered lower.Build
+	secrets []string
+	stages  *stageBuilder
 }
 
-func (j Job) lower() (_ Job, err error) {
+// prepare fills in the unexported fields of a template's job.
+func (b Builder) prepare(job Job) (Job, error) {
+	job.tag, job.secrets = ContentTag(job.Content.Hash()), job.Content.Recipe.Secrets
+	job.stages = &stageBuilder{builder: b, final: job, stages: map[string]*stage{}}
+	err := job.lower()
+	return job, err
+}
+
+func (j *Job) lower() (err error) {
 	j.lowered, err = lower.Lower(j.Content.Recipe)
-	return j, err
+	return err
 }
 
 // Release is what to do with a ready build.
@@ -66,18 +80,32 @@ type Outcome struct {
 	Build    e2b.Build
 	// KeptTags holds the tags of Untag that were left, since their newest build is unfinished or failed.
 	KeptTags []string
-	// CleanupErr is set when the release holds, but tags of the provider's own were left behind.
+	// CleanupErr is set when the release holds, but tags or stage builds of the provider's own were left behind.
 	CleanupErr error
 }
 
 // Create makes a new template, or carries on a create that was interrupted.
-// When the build or its verification fails, the template is deleted again.
+// When the build or its verification fails, the template and its stages are deleted again.
 // Of several runs that create one name, at most one succeeds: see create_lock.go.
 func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome, error) {
-	job, err := job.lower()
+	job, err := b.prepare(job)
 	if err != nil {
 		return Outcome{}, err
 	}
+	if len(allStages(job.Content.Recipe)) == 0 {
+		return b.create(ctx, job, release)
+	}
+	if err := b.buildStagesOfNew(ctx, job); err != nil {
+		return Outcome{}, errors.Join(err, b.leaveStages(ctx, job, err))
+	}
+	outcome, err := b.create(ctx, job, release)
+	if err != nil {
+		return Outcome{}, errors.Join(err, b.leaveStages(ctx, job, err))
+	}
+	return b.withStagesPruned(ctx, job, outcome), nil
+}
+
+func (b Builder) create(ctx context.Context, job Job, release Release) (Outcome, error) {
 	release.creation = newCreation(job.Name)
 	ref, err := b.build(ctx, job, func() (claimedBuild, error) {
 		found, err := b.claimNew(ctx, job, release.creation)
@@ -103,7 +131,7 @@ func (b Builder) Create(ctx context.Context, job Job, release Release) (Outcome,
 
 // Rebuild brings an existing template to the job's content. On failure, no tag of the user's has moved.
 func (b Builder) Rebuild(ctx context.Context, templateID string, job Job, release Release) (Outcome, error) {
-	job, err := job.lower()
+	job, err := b.prepare(job)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -111,5 +139,9 @@ func (b Builder) Rebuild(ctx context.Context, templateID string, job Job, releas
 	if err != nil {
 		return Outcome{}, err
 	}
-	return b.Release(ctx, ref, release)
+	outcome, err := b.Release(ctx, ref, release)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return b.withStagesPruned(ctx, job, outcome), nil
 }

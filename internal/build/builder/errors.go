@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
@@ -14,6 +15,7 @@ var errCancelledByOtherRun = errors.New("another run is building this template a
 // BuildError is a build that failed, or that we stopped waiting for.
 type BuildError struct {
 	BuildID string
+	Stage   string // empty for the template's own build
 	Step    string // as the user wrote it; empty if E2B names none
 	Reason  string // E2B's words, without secrets
 	Output  string // the last lines
@@ -26,6 +28,10 @@ type BuildError struct {
 
 func (e *BuildError) Error() string {
 	var where, output string
+	build := e.BuildID
+	if e.Stage != "" {
+		build += fmt.Sprintf(" of stage %q", e.Stage)
+	}
 	if e.Step != "" {
 		where = " at " + e.Step
 	}
@@ -33,9 +39,9 @@ func (e *BuildError) Error() string {
 		output = "\n\nLast lines of its output:\n" + e.Output
 	}
 	if e.Stopped != nil {
-		return fmt.Sprintf("Stopped waiting for build %s%s: %v%s", e.BuildID, where, e.Stopped, output)
+		return fmt.Sprintf("Stopped waiting for build %s%s: %v%s", build, where, e.Stopped, output)
 	}
-	return fmt.Sprintf("Build %s failed%s.\n\nE2B says: %s%s", e.BuildID, where, e.Reason, output)
+	return fmt.Sprintf("Build %s failed%s.\n\nE2B says: %s%s", build, where, e.Reason, output)
 }
 
 func (e *BuildError) Unwrap() error { return e.Stopped }
@@ -65,7 +71,9 @@ func isPermanent(err error) bool {
 	}
 	_, unverified := errors.AsType[*VerifyError](err)
 	_, unlaunched := errors.AsType[launchError](err)
-	return unverified || unlaunched && !e2b.IsTransient(err)
+	_, sandboxFailed := errors.AsType[stageSandboxError](err)
+	transient := e2b.IsTransient(err) || sandboxFailed || errors.Is(err, image.ErrUnavailable)
+	return unverified || unlaunched && !transient
 }
 
 func unfinishedError(templateID string) error {

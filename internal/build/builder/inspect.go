@@ -47,8 +47,12 @@ func (b Builder) Inspect(ctx context.Context, templateID, buildID string) (Inspe
 
 // BuildOf returns the build that holds the content's tag, or a zero one.
 func (b Builder) BuildOf(ctx context.Context, templateID, contentHash string) (e2b.Build, error) {
+	return b.buildWithTag(ctx, templateID, ContentTag(contentHash))
+}
+
+func (b Builder) buildWithTag(ctx context.Context, templateID, tag string) (e2b.Build, error) {
 	tags, err := b.API.Tags(ctx, templateID)
-	buildID := tags[ContentTag(contentHash)]
+	buildID := tags[tag]
 	if err != nil || buildID == "" {
 		return e2b.Build{}, err
 	}

@@ -11,28 +11,89 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/lower"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/payload"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 )
 
-const parallelUploads = 8
+const (
+	parallelUploads = 8
+	// maxSandboxTries is how often a payload is read from a stage whose sandbox keeps getting lost.
+	maxSandboxTries = 3
+)
+
+// uploads returns the steps that have files, one for each archive.
+func (j Job) uploads() (steps []lower.Step) {
+	seen := map[string]bool{"": true}
+	for _, step := range j.lowered.Steps {
+		if hash := step.FilesHash(); !seen[hash] {
+			seen[hash] = true
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// uploadEarly uploads before the job's build is requested, when templateID may still be empty. It builds the
+// stages that the files come from, and reports whether there was a template to upload through.
+func (b Builder) uploadEarly(ctx context.Context, templateID string, job Job) (uploaded bool, err error) {
+	if err := job.stages.buildMissing(ctx, templateID, job); err != nil {
+		return false, err
+	}
+	if templateID == "" {
+		templateID = job.stages.knownTemplateID()
+	}
+	if templateID == "" {
+		return false, nil
+	}
+	if err := b.upload(ctx, templateID, job); err != nil {
+		return false, launchError{err}
+	}
+	return true, nil
+}
 
 // upload archives and sends the files that the team's store lacks.
-func (b Builder) upload(ctx context.Context, templateID string, steps []lower.Step) error {
+func (b Builder) upload(ctx context.Context, templateID string, job Job) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelUploads)
-	queued := map[string]bool{}
-	for _, step := range steps {
-		if step.Layer == nil || queued[step.Layer.Hash()] {
-			continue
-		}
-		queued[step.Layer.Hash()] = true
+	for _, step := range job.uploads() {
 		group.Go(func() error {
-			if err := b.uploadLayer(ctx, templateID, step.Layer); err != nil {
+			var err error
+			if step.Layer != nil {
+				err = b.uploadLayer(ctx, templateID, step.Layer)
+			} else {
+				err = b.uploadPayload(ctx, templateID, job, step.Files)
+			}
+			if err != nil {
 				return fmt.Errorf("uploading the files of %s: %w", step.Origin, err)
 			}
 			return nil
 		})
 	}
 	return group.Wait()
+}
+
+// uploadPayload uploads one payload, unless the store has it. The store never checks or replaces an
+// archive, so nothing is sent until all of it has been read.
+func (b Builder) uploadPayload(ctx context.Context, templateID string, job Job, files *recipe.Files) error {
+	slot, err := b.API.UploadSlot(ctx, templateID, files.Key())
+	if err != nil || slot.Present {
+		return err
+	}
+	packer := payload.Packer{Images: job.Images, Stages: job.stages}
+	archive, err := packer.Pack(ctx, files)
+	retries := b.API.NewRetries()
+	for tries := 1; sandboxWasLost(err) && retries.Left() && tries < maxSandboxTries; tries++ {
+		if retries.Wait(ctx, err) != nil {
+			break
+		}
+		archive, err = packer.Pack(ctx, files)
+	}
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	tflog.Info(ctx, "Uploading files", map[string]any{"files_hash": files.Key(), "bytes": archive.Size()})
+	return b.API.Upload(ctx, slot, archive, archive.Size())
 }
 
 // uploadLayer uploads one layer, unless the store has it. The archive is written to a temporary file,

@@ -1,4 +1,4 @@
-// Package envd runs commands and writes files in a sandbox, through E2B's in-sandbox agent.
+// Package envd runs commands, and reads and writes files, in a sandbox, through E2B's in-sandbox agent.
 package envd
 
 import (
@@ -63,6 +63,8 @@ type call struct {
 	header               http.Header
 	body                 []byte
 	retryable            func(error) bool
+	// downloads marks a GET that may take as long as its bytes keep moving.
+	downloads bool
 }
 
 // send makes the call, with retries, and passes a 2xx reply to read.
@@ -82,7 +84,8 @@ func (a Agent) send(ctx context.Context, call call, read func(*http.Response) er
 		req.Header.Set("X-Access-Token", a.sandbox.EnvdAccessToken)
 	}
 
-	err = a.api.Send(e2b.Request{Request: req, Retryable: call.retryable, Streams: true}, func(resp *http.Response) error {
+	streams := call.downloads || call.method != http.MethodGet
+	err = a.api.Send(e2b.Request{Request: req, Retryable: call.retryable, Streams: streams}, func(resp *http.Response) error {
 		if resp.StatusCode/100 == 2 {
 			return read(resp)
 		}

@@ -45,6 +45,9 @@ func lastLines(output string) string {
 // errLost is a command whose stream broke off or stalled.
 var errLost = errors.New("lost the command before its end, so it may or may not have finished")
 
+// IsLost reports whether the sandbox has ended, or the connection to a running command has.
+func IsLost(err error) bool { return errors.Is(err, errLost) || errors.Is(err, e2b.ErrNotFound) }
+
 // Run runs a command until its shell ends, at most once: it is sent again only when it certainly did not start.
 // The context's deadline kills the shell, but not its children; an interrupt only stops the wait for it.
 func (a Agent) Run(ctx context.Context, command Command) error {

@@ -9,21 +9,24 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 )
 
 // Connection is what a configured provider shares with its resources and data sources during one run.
 type Connection struct {
 	// API is nil during validation, and during a plan whose provider block has unknown values.
-	API  *e2b.Client
-	team *teamGuard
+	API *e2b.Client
+	// Images remembers its lookups for the run. It is nil when API is.
+	Images *image.Client
+	team   *teamGuard
 	// CreatedTemplates holds the ID of each template whose create has finished in this run.
 	CreatedTemplates *sync.Map
 }
 
 // NewConnection returns the value for the provider's Configure to hand to every type.
 func NewConnection(api *e2b.Client) Connection {
-	return Connection{API: api, team: &teamGuard{api: api}, CreatedTemplates: new(sync.Map)}
+	return Connection{API: api, Images: image.New(api), team: &teamGuard{api: api}, CreatedTemplates: new(sync.Map)}
 }
 
 // Base holds what every resource, data source and action has: its Terraform type name and the connection.

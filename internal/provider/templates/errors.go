@@ -3,6 +3,7 @@ package templates
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -36,6 +37,15 @@ func templateDiagnostic(summary string, err error) diag.Diagnostic {
 		return core.ErrorDiagnostic("E2B refused "+argument, core.AtAttribute(path.Root(argument), err))
 	}
 	return core.ErrorDiagnostic(summary, err)
+}
+
+// separateErrors returns the parts of a joined error, so that each gets a diagnostic of its own.
+func separateErrors(err error) []error {
+	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // A wrapped join has a message of its own.
+	if !ok {
+		return []error{err}
+	}
+	return slices.Concat(core.ConvertAll(joined.Unwrap(), separateErrors)...)
 }
 
 // filesDiagnostic reports a failure to compile the template at plan, with a hint if a file is missing.

@@ -28,7 +28,8 @@ type templateListFilter struct {
 }
 
 func (f templateListFilter) matches(template e2b.Template) bool {
-	return strings.HasPrefix(e2b.ParseTemplateRef(template.FullName("")).Name, strings.ToLower(f.NamePrefix.ValueString())) &&
+	return !builder.IsStageTemplate(template) &&
+		strings.HasPrefix(e2b.ParseTemplateRef(template.FullName("")).Name, strings.ToLower(f.NamePrefix.ValueString())) &&
 		(f.Public.IsNull() || f.Public.ValueBool() == template.Public)
 }
 

@@ -113,9 +113,12 @@ func (in buildInputs) configuredEnv(ctx context.Context, diags *diag.Diagnostics
 	return append(core.ConvertAll(stepModels(ctx, in.Steps, diags), func(step stepModel) types.Map { return step.Env }), in.BaseEnv)
 }
 
-// content reads the Dockerfile and hashes the copied files, as far as the inputs are known.
-func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (builder.Content, error) {
-	spec := recipe.Spec{
+func (in buildInputs) hasTriggersOf(other buildInputs) bool {
+	return maps.Equal(core.StringMapOf(in.RebuildTriggers), core.StringMapOf(other.RebuildTriggers))
+}
+
+func (in buildInputs) spec(ctx context.Context, remote recipe.Remote, diags *diag.Diagnostics) recipe.Spec {
+	return recipe.Spec{
 		FromImage: recipeString(in.FromImage), FromTemplate: recipeString(in.FromTemplate),
 		DockerfilePath: recipeString(in.Dockerfile), DockerfileContent: recipeString(in.DockerfileContent),
 		Context: recipeString(in.Context), Ignore: recipeList(in.Ignore), Target: recipeString(in.Target),
@@ -123,8 +126,19 @@ func (in buildInputs) content(ctx context.Context, diags *diag.Diagnostics) (bui
 		Steps:    core.ConvertAll(stepModels(ctx, in.Steps, diags), stepModel.spec),
 		StartCmd: recipeOptionalString(in.StartCmd), ReadyCmd: recipeOptionalString(in.ReadyCmd),
 		Docker: in.isDocker(), ExportEnv: in.exportsEnv(), PinBase: in.pullsAlways(), Triggers: recipeMap(in.RebuildTriggers),
+		Remote: remote,
 	}
+}
+
+// content reads the Dockerfile and hashes the copied files, as far as the inputs are known.
+func (in buildInputs) content(ctx context.Context, remote recipe.Remote, diags *diag.Diagnostics) (builder.Content, error) {
+	spec := in.spec(ctx, remote, diags)
 	compiled, err := recipe.Compile(ctx, spec)
+	if err != nil && in.Compatibility.IsUnknown() {
+		// Only an error of both modes is certain.
+		spec.Docker = true
+		compiled, err = recipe.Compile(ctx, spec)
+	}
 	return builder.Content{
 		Recipe: compiled, CPUCount: in.CPUCount.ValueInt64(), MemoryMB: in.MemoryMB.ValueInt64(),
 		MinFreeDiskMB: in.MinFreeDiskMB.ValueInt64Pointer(), Triggers: core.StringMapOf(in.RebuildTriggers),

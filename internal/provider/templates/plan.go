@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
@@ -23,6 +24,7 @@ import (
 // templatePlanner works out one template's plan. On create, prior is zero.
 type templatePlanner struct {
 	config, prior, plan templateModel
+	remote              *pinnedRemote
 	diags               *diag.Diagnostics
 }
 
@@ -50,6 +52,7 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		resp.RequiresReplace.Append(path.Root("name"))
 		return
 	case p.config.hasSource():
+		p.remote = newPinnedRemote(ctx, p.plan, p.prior, pinsKey.Get(ctx, req.Private), func() *image.Client { return r.imageClientAtPlan(ctx, &p) })
 		p.planBuild(ctx)
 		if !creating && !p.prior.hasSource() {
 			r.findImportedBuild(ctx, &p.plan, p.diags)
@@ -69,6 +72,15 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	p.diags.Append(resp.Plan.Set(ctx, &p.plan)...)
 }
 
+// imageClientAtPlan returns nil if a lookup depends on a value that only the apply will know.
+func (r *templateResource) imageClientAtPlan(ctx context.Context, p *templatePlanner) *image.Client {
+	if r.API == nil || !core.FullyKnown(ctx, p.config.RegistryAuth, p.plan.Compatibility, p.plan.Pull, p.plan.RebuildTriggers) {
+		return nil
+	}
+	auth, _ := core.BlockOf[registryAuthModel](ctx, p.config.RegistryAuth, p.diags).credentials() // ValidateConfig reports the error.
+	return r.imageClient(ctx, p.plan.buildInputs, auth, p.diags)
+}
+
 // planBuild plans a template that has a source. The build's outputs stay known while the content is
 // unchanged, or sandboxes that refer to them would be replaced needlessly.
 func (p *templatePlanner) planBuild(ctx context.Context) {
@@ -76,10 +88,10 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 	p.plan.MemoryMB = core.ConfiguredOr(p.config.MemoryMB, types.Int64Value(defaultMemoryMB))
 	p.plan.Tags = core.ConfiguredOr(p.config.Tags, core.StringSet([]string{e2b.DefaultTag}))
 	p.plan.ContentHash, p.plan.BuildSteps = types.StringUnknown(), types.ListUnknown(types.StringType)
-	p.plan.Images = types.MapNull(types.StringType)
+	p.plan.Images = types.MapUnknown(types.StringType)
 	p.plan.buildOutputs = buildOutputs{types.StringUnknown(), types.StringUnknown(), types.Int64Unknown(), types.StringUnknown()}
 
-	content, err := p.plan.content(ctx, p.diags)
+	content, err := p.plan.content(ctx, p.remote, p.diags)
 	if errors.Is(err, recipe.ErrMissingInput) && p.plan.equal(p.prior.buildInputs) {
 		// A pipeline that manages other resources of this state need not check the context out.
 		p.diags.Append(core.AsWarning(templateDiagnostic("Cannot read the template's files", err),
@@ -92,15 +104,24 @@ func (p *templatePlanner) planBuild(ctx context.Context) {
 		content, err = p.contentWithoutFiles(ctx, err)
 	}
 	if err != nil {
-		p.diags.Append(filesDiagnostic(err))
+		p.diags.Append(core.ConvertAll(separateErrors(err), filesDiagnostic)...)
 		return
 	}
 	p.plan.Env = p.plannedEnv(ctx, content.Recipe.Env)
 	if filesUnknown && !p.plan.Dockerfile.IsNull() {
 		p.plan.Env = p.withUnknownValues(p.plan.Env)
 	}
-	if content.Recipe.IsKnown() && core.FullyKnown(ctx, p.plan.CPUCount, p.plan.MemoryMB, p.plan.MinFreeDiskMB, p.plan.RebuildTriggers) {
+	if p.plan.Compatibility.IsUnknown() {
+		p.plan.Env = types.MapUnknown(types.StringType)
+	}
+	if content.Recipe.IsKnown() && p.remote.isKnown() && core.FullyKnown(ctx, p.plan.CPUCount, p.plan.MemoryMB, p.plan.MinFreeDiskMB, p.plan.RebuildTriggers,
+		p.plan.Compatibility, p.plan.Pull, p.plan.ExportEnv) {
 		p.planContent(content)
+		p.plan.Images = p.remote.images(ctx)
+	}
+	for _, outage := range p.remote.sortedOutages() {
+		p.diags.AddAttributeWarning(path.Root("pull"), "Cannot check for a newer version",
+			outage.Error()+"\n\nThis plan keeps the digest that is in state.")
 	}
 	// A new null variable is no reason to update the sandboxes that take env.
 	if core.IsKnown(p.plan.BuildID) && core.SameEntries(ctx, p.plan.Env, p.prior.Env) {

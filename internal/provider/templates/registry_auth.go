@@ -1,13 +1,18 @@
 package templates
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
@@ -30,7 +35,7 @@ func registryAuthBlock() schema.Block {
 	}
 	return schema.SingleNestedBlock{
 		MarkdownDescription: "Credentials for a private base image: a user name and password, a GCP service account, or the three AWS values. " +
-			"Changing them does not start a build; the next build uses them.",
+			"They apply to every image in the base image's registry, and are sent to no other. Changing them does not start a build; the next build uses them.",
 		Attributes: map[string]schema.Attribute{
 			"username":                    credential("User name for the registry.", false),
 			"password_wo":                 credential("Password or token for the registry.", true),
@@ -40,6 +45,25 @@ func registryAuthBlock() schema.Block {
 			"aws_region":                  credential("Region of the ECR registry.", false),
 		},
 	}
+}
+
+// imageClient returns the client for the template's images. auth applies to the registry of the base image alone.
+func (r *templateResource) imageClient(ctx context.Context, in buildInputs, auth *e2b.RegistryAuth, diags *diag.Diagnostics) *image.Client {
+	if auth == nil {
+		return r.Images
+	}
+	// With an unknown context and remote, this reads only the Dockerfile. The real compile reports any error.
+	spec := in.spec(ctx, unknownRemote{}, diags)
+	spec.Context, spec.Steps = recipe.Unknown, nil
+	outline, err := recipe.Compile(ctx, spec)
+	if err != nil || outline.FromImage == "" {
+		return r.Images
+	}
+	base, _, _ := strings.Cut(outline.FromImage, "@")
+	if recipe.IsUnknown(base) {
+		return nil
+	}
+	return r.Images.WithAuth(base, auth)
 }
 
 // credentials is nil for an absent or empty block.

@@ -6,8 +6,8 @@ package templates
 import (
 	"context"
 	"errors"
-	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
@@ -38,10 +39,15 @@ func NewResource() resource.Resource { return &templateResource{core.NewResource
 
 func (r *templateResource) builder() builder.Builder { return builder.Builder{API: r.API} }
 
-// builderWithWarnings returns a builder for the calls that may run verify. It adds their warnings to
+// builderWithWarnings returns a builder for the calls that may start a sandbox. It adds their warnings to
 // diags.
 func (r *templateResource) builderWithWarnings(diags *diag.Diagnostics) builder.Builder {
-	return builder.Builder{API: r.API, OnSpares: func(spares e2b.Spares) { core.ReportSpares(spares, diags) }}
+	var mutex sync.Mutex
+	return builder.Builder{API: r.API, OnSpares: func(spares e2b.Spares) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		core.ReportSpares(spares, diags)
+	}}
 }
 
 // Create saves no state when it fails: a tainted template would be destroyed with a build that may be fine.
@@ -53,8 +59,8 @@ func (r *templateResource) Create(ctx context.Context, req resource.CreateReques
 	ctx, cancel := templateTimeout.WithTimeout(tflog.SetField(ctx, "template", plan.Name.ValueString()), plan.Timeouts.Create)
 	defer cancel()
 
-	job, ok := plan.prepareJob(ctx, req.Config, &resp.Diagnostics)
-	if !ok {
+	job, pinned := r.prepareJob(ctx, req.Config, plan, templateModel{}, nil, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	// Hold the name's lock. A second resource with this name must find it taken, and a Delete must wait to
@@ -67,6 +73,7 @@ func (r *templateResource) Create(ctx context.Context, req resource.CreateReques
 	}
 	r.CreatedTemplates.Store(outcome.Template.ID, true)
 	resp.Diagnostics.Append(plan.recordOutcome(outcome)...)
+	resp.Diagnostics.Append(pinsKey.Set(ctx, resp.Private, pinned)...)
 	resp.Diagnostics.Append(core.SaveState(ctx, &resp.State, resp.Identity, &plan)...)
 }
 
@@ -79,14 +86,19 @@ func (r *templateResource) Update(ctx context.Context, req resource.UpdateReques
 	ctx, cancel := templateTimeout.WithTimeout(tflog.SetField(ctx, "template", plan.Name.ValueString()), plan.Timeouts.Update)
 	defer cancel()
 
+	// An imported template may have the planned build already, but it has no pins.
+	var job builder.Job
+	pinned := pinsKey.Get(ctx, req.Private)
+	if plan.BuildID.IsUnknown() || !plan.ContentHash.Equal(prior.ContentHash) || !plan.Images.Equal(prior.Images) {
+		if job, pinned = r.prepareJob(ctx, req.Config, plan, prior, pinned, &resp.Diagnostics); resp.Diagnostics.HasError() {
+			return
+		}
+	}
+
 	var outcome builder.Outcome
 	var err error
 	if id := plan.ID.ValueString(); plan.BuildID.IsUnknown() {
-		job, ok := plan.prepareJob(ctx, req.Config, &resp.Diagnostics)
-		if !ok {
-			return
-		}
-		job.SkipCache = !maps.Equal(job.Content.Triggers, core.StringMapOf(prior.RebuildTriggers))
+		job.SkipCache = !plan.hasTriggersOf(prior.buildInputs)
 		outcome, err = r.builderWithWarnings(&resp.Diagnostics).Rebuild(ctx, id, job, plan.release(prior))
 	} else {
 		outcome, err = r.builderWithWarnings(&resp.Diagnostics).Release(ctx, e2b.BuildRef{TemplateID: id, BuildID: plan.BuildID.ValueString()}, plan.release(prior))
@@ -96,6 +108,7 @@ func (r *templateResource) Update(ctx context.Context, req resource.UpdateReques
 		return
 	}
 	resp.Diagnostics.Append(plan.recordOutcome(outcome)...)
+	resp.Diagnostics.Append(pinsKey.Set(ctx, resp.Private, pinned)...)
 	resp.Diagnostics.Append(core.SaveState(ctx, &resp.State, resp.Identity, &plan)...)
 }
 
@@ -113,6 +126,11 @@ func (r *templateResource) Delete(ctx context.Context, req resource.DeleteReques
 	ctx, cancel := templateTimeout.WithTimeout(ctx, state.Timeouts.Delete)
 	defer cancel()
 
+	// The stages go first, because a refresh drops a template that is gone from state, and nothing would delete them then.
+	if err := r.builder().DeleteStages(ctx, state.Name.ValueString()); err != nil {
+		resp.Diagnostics.Append(core.ErrorDiagnostic("Cannot delete template "+state.Name.String(), err))
+		return
+	}
 	switch err := r.API.DeleteTemplate(ctx, state.ID.ValueString()); {
 	case errors.Is(err, e2b.ErrTemplateInUse):
 		resp.Diagnostics.Append(r.InUseDiagnostic(ctx, state.ID.ValueString(), err))
@@ -121,23 +139,29 @@ func (r *templateResource) Delete(ctx context.Context, req resource.DeleteReques
 	}
 }
 
-// prepareJob reads the files again, and fails if they differ from what was planned.
-func (m templateModel) prepareJob(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (builder.Job, bool) {
-	content, err := m.content(ctx, diags)
-	if err == nil && content.Hash() != m.ContentHash.ValueString() {
+// prepareJob reads the files again, and fails if they differ from what was planned. It also returns the pins
+// to store once the apply has succeeded. On create, prior is zero and stored is nil.
+func (r *templateResource) prepareJob(ctx context.Context, config tfsdk.Config, plan, prior templateModel, stored *pins, diags *diag.Diagnostics) (builder.Job, *pins) {
+	// Write-only values are in the configuration alone.
+	var block types.Object
+	diags.Append(config.GetAttribute(ctx, path.Root("registry_auth"), &block)...)
+	auth, err := core.BlockOf[registryAuthModel](ctx, block, diags).credentials()
+	job := builder.Job{Name: plan.Name.ValueString(), Registry: auth, Images: r.imageClient(ctx, plan.buildInputs, auth, diags)}
+
+	remote := newPinnedRemote(ctx, plan, prior, stored, func() *image.Client { return job.Images })
+	remote.holdTo(plan.Images)
+	if err == nil {
+		job.Content, err = plan.content(ctx, remote, diags)
+	}
+	if err == nil && job.Content.Hash() != plan.ContentHash.ValueString() {
 		err = errChangedSincePlan
 	}
-	job := builder.Job{Name: m.Name.ValueString(), Content: content}
-	if err == nil {
-		// Write-only values are in the configuration alone.
-		var block types.Object
-		diags.Append(config.GetAttribute(ctx, path.Root("registry_auth"), &block)...)
-		job.Registry, err = core.BlockOf[registryAuthModel](ctx, block, diags).credentials()
-	}
 	if err != nil {
-		diags.Append(templateDiagnostic("Cannot prepare the build", err))
+		for _, part := range separateErrors(err) {
+			diags.Append(templateDiagnostic("Cannot prepare the build", part))
+		}
 	}
-	return job, !diags.HasError()
+	return job, remote.usedPins()
 }
 
 // recordOutcome fills in the values that were unknown at plan, and returns the release's warnings.

@@ -2,11 +2,13 @@ package templates
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
@@ -71,7 +73,7 @@ func NewTemplatesDataSource() datasource.DataSource {
 
 func (*templatesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "The team's templates, newest first.",
+		MarkdownDescription: "The team's templates, newest first, without those in which the provider builds a Dockerfile's stages.",
 		Attributes: core.DataAttributes{
 			"ids":       core.ComputedStrings("IDs of the templates."),
 			"templates": core.ComputedObjects("The templates, each with the build that its `default` tag launches.", templateSummaryAttributes()),
@@ -82,6 +84,7 @@ func (*templatesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 func (d *templatesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *templatesModel) error {
 		templates, err := e2b.Collect(d.API.Templates(ctx), 0)
+		templates = slices.DeleteFunc(templates, func(listed e2b.ListedTemplate) bool { return builder.IsStageTemplate(listed.Template) })
 		ids := make([]string, len(templates))
 		m.Templates = make([]templateSummary, len(templates))
 		for i, template := range templates {

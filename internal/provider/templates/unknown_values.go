@@ -119,10 +119,10 @@ func (p *templatePlanner) contentWithoutFiles(ctx context.Context, cause error) 
 	if !inputs.Context.IsNull() || !inputs.Dockerfile.IsNull() {
 		inputs.Context = types.StringUnknown()
 	}
-	content, err := inputs.content(ctx, p.diags)
+	content, err := inputs.content(ctx, p.remote, p.diags)
 	if err != nil && core.IsKnown(inputs.Dockerfile) {
 		inputs.Dockerfile = types.StringUnknown()
-		if content, err = inputs.content(ctx, p.diags); err == nil {
+		if content, err = inputs.content(ctx, p.remote, p.diags); err == nil {
 			// Assume that the Dockerfile sets the same variables as in the last build.
 			delete(content.Recipe.Env, recipe.Unknown)
 			for name := range core.StringMapOf(p.prior.Env) {

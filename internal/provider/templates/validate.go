@@ -52,7 +52,8 @@ func (in buildInputs) validateSource(diags *diag.Diagnostics) {
 
 	// Without a source the template can only be an imported one, and is never built.
 	shapesBuild := len(in.Steps.Elements()) > 0 || len(in.RebuildTriggers.Elements()) > 0 || len(in.BuildArgs.Elements()) > 0 ||
-		in.StartCmd.ValueString() != "" || in.ReadyCmd.ValueString() != "" || core.IsKnown(in.MinFreeDiskMB)
+		in.StartCmd.ValueString() != "" || in.ReadyCmd.ValueString() != "" || core.IsKnown(in.MinFreeDiskMB) ||
+		in.exportsEnv() || in.isDocker() || in.pullsAlways()
 	if shapesBuild && !in.hasSource() {
 		diags.Append(missingSource("Steps, commands and other build settings need something to build on."))
 	}
