@@ -71,7 +71,7 @@ func (c *Client) replyError(call call, resp *http.Response, body []byte) *Error 
 	return &Error{
 		Method: call.method, Path: call.path, Status: resp.StatusCode, Code: wire.ErrorCode, Message: message,
 		raw: wire.Message, fromE2B: fromE2B, subject: call.subject, shouldRetry: strings.ToLower(resp.Header.Get("Should-Retry")),
-		retryAfter: parseRetryAfter(resp),
+		retryAfter: ParseRetryAfter(resp),
 	}
 }
 

@@ -171,7 +171,8 @@ func Backoff(attempt int) time.Duration {
 	return wait + rand.N(wait/5)
 }
 
-func parseRetryAfter(resp *http.Response) time.Duration {
+// ParseRetryAfter returns the wait that a reply asks for, or zero.
+func ParseRetryAfter(resp *http.Response) time.Duration {
 	value := resp.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil {
 		return min(time.Duration(seconds)*time.Second, longestRetryAfter)

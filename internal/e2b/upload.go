@@ -76,7 +76,7 @@ func (c *Client) put(ctx context.Context, slot UploadSlot, archive io.ReaderAt, 
 		}
 		failure := &Error{
 			Method: http.MethodPut, Path: "to the file store at " + req.URL.Host, Status: resp.StatusCode,
-			Message: storeFailure(resp), fromE2B: true, retryAfter: parseRetryAfter(resp),
+			Message: storeFailure(resp), fromE2B: true, retryAfter: ParseRetryAfter(resp),
 		}
 		if failure.Message == "RequestTimeout" { // S3's 400 for a connection that stalled
 			failure.shouldRetry = "true"

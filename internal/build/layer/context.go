@@ -82,7 +82,7 @@ func (n *node) list() ([]*node, error) {
 		return nil, readError(n, err)
 	}
 	c.seen += len(found)
-	if c.seen > maxFiles {
+	if c.seen > MaxFiles {
 		return nil, errTooManyFiles
 	}
 	f.children = make([]*node, len(found))

@@ -8,8 +8,8 @@ import (
 
 // Limits, well above real use, past which input is refused.
 const (
-	maxFiles        = 500_000
-	maxUnpackedSize = 16 << 30
+	MaxFiles        = 500_000
+	MaxUnpackedSize = 16 << 30
 	maxOwners       = 16
 	maxLinkHops     = 40
 )
@@ -26,7 +26,7 @@ var (
 	// ErrChanged means that a file is no longer what was hashed.
 	ErrChanged = errors.New("changed since it was hashed")
 
-	errTooManyFiles = fmt.Errorf("there are more than %d files; ignore the folders that the template does not need", maxFiles)
+	errTooManyFiles = fmt.Errorf("there are more than %d files; ignore the folders that the template does not need", MaxFiles)
 )
 
 // readError names a file by its place in the context, not on this machine.

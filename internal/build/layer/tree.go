@@ -153,7 +153,7 @@ func (t *Tree) put(e *entry) error {
 		}
 	}
 	t.entries[e.path] = e
-	if len(t.entries) > maxFiles {
+	if len(t.entries) > MaxFiles {
 		return errTooManyFiles
 	}
 	return nil

@@ -45,8 +45,8 @@ func (t *Tree) Unpack(ctx context.Context, source Source) (isArchive bool, err e
 	)
 	err = eachMember(ctx, source.node, func(index int, header *tar.Header, content io.Reader) error {
 		isArchive = true
-		if header.Size > maxUnpackedSize-total || index >= maxFiles {
-			return fmt.Errorf("%q unpacks to more than %d GiB or %d files; download it in a RUN step", source.node.path, maxUnpackedSize>>30, maxFiles)
+		if header.Size > MaxUnpackedSize-total || index >= MaxFiles {
+			return fmt.Errorf("%q unpacks to more than %d GiB or %d files; download it in a RUN step", source.node.path, MaxUnpackedSize>>30, MaxFiles)
 		}
 		total += header.Size
 		e, err := t.memberEntry(source.node, index, header)
@@ -116,7 +116,7 @@ func eachMember(ctx context.Context, archive *node, visit func(int, *tar.Header,
 		return err
 	}
 	defer file.Close()
-	stream, err := decompress(bufio.NewReaderSize(file, readBufferSize))
+	stream, err := Decompress(bufio.NewReaderSize(file, readBufferSize))
 	if err != nil {
 		return damaged(archive, err)
 	}
@@ -137,7 +137,8 @@ func eachMember(ctx context.Context, archive *node, visit func(int, *tar.Header,
 	return ctx.Err()
 }
 
-func decompress(file *bufio.Reader) (io.ReadCloser, error) {
+// Decompress undoes gzip, bzip2, xz or zstd, by the first bytes of a stream. Any other stream stays as it is.
+func Decompress(file *bufio.Reader) (io.ReadCloser, error) {
 	head, _ := file.Peek(6) // a shorter file is no archive, which tar will find
 	switch {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):

@@ -38,7 +38,7 @@ func TestTooManyFilesAreRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files.seen = maxFiles
+	files.seen = MaxFiles
 	if _, err := files.Glob("*"); err == nil || !strings.Contains(err.Error(), "more than 500000 files") {
 		t.Errorf("got %v", err)
 	}

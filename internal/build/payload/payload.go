@@ -1,9 +1,12 @@
 // Package payload makes the archives that carry a recipe.Files into a build.
+//
+// Every source is read into a tree in memory, whose files keep their content in one temporary file.
+// One implementation of Docker's rules then selects from that tree, whatever the source was. No name
+// from a source is ever used on this machine's file system.
 package payload
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
@@ -38,6 +41,27 @@ type Archive struct {
 }
 
 // Pack returns the archive that holds the payload of files under lower.PayloadName.
-func (p Packer) Pack(context.Context, *recipe.Files) (*Archive, error) {
-	return nil, errors.ErrUnsupported
+func (p Packer) Pack(ctx context.Context, files *recipe.Files) (*Archive, error) {
+	if files.Local != nil {
+		size, err := files.Local.PayloadSize()
+		if err != nil {
+			return nil, err
+		}
+		return newArchive(size, func(w io.Writer) error { return files.Local.WritePayload(ctx, w) })
+	}
+	contents, err := newSpool()
+	if err != nil {
+		return nil, err
+	}
+	defer contents.Close()
+	selected, err := loader{Packer: p, spool: contents}.load(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	// Tar needs the size first. Writing twice is cheaper than keeping another copy on disk.
+	var size byteCounter
+	if err := selected.write(ctx, &size); err != nil {
+		return nil, err
+	}
+	return newArchive(int64(size), func(w io.Writer) error { return selected.write(ctx, w) })
 }
