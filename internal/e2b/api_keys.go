@@ -38,11 +38,7 @@ func (c *Client) apiKeys(ctx context.Context) ([]APIKey, error) {
 
 // FindAPIKey looks a key up by ID, or by a name that only it has.
 func (c *Client) FindAPIKey(ctx context.Context, idOrName string) (APIKey, error) {
-	keys, err := c.apiKeys(ctx)
-	if err != nil {
-		return APIKey{}, err
-	}
-	return onlyMatch("API key", idOrName, keys, func(k APIKey) string { return k.Name })
+	return findByIDOrName(ctx, "API key", idOrName, c.apiKeys, func(k APIKey) string { return k.Name })
 }
 
 // CreatedAPIKey is a new key, with the record of any attempts that may have made a spare one.
@@ -67,13 +63,16 @@ func (c *Client) CreateAPIKey(ctx context.Context, name string) (CreatedAPIKey, 
 	return CreatedAPIKey{key, c.RemoveSpares(ctx, spares)}, err
 }
 
-// createMarkedKey starts again after a lost reply, since E2B shows a key only once.
+var errKeyLost = errors.New("the reply with the new key was lost, so that key was deleted. Apply again")
+
+// createMarkedKey deletes a key whose reply was lost and starts again, since E2B shows a key only once.
 func (c *Client) createMarkedKey(ctx context.Context, marker string, spares *Spares) (APIKey, error) {
 	create := call{
 		method: http.MethodPost, path: route("/admin/teams/%s/api-keys", c.config.TeamID),
 		body: apiKeyName{marker}, asAdmin: true, unrepeatable: true,
 	}
-	for range c.config.MaxRetries + 1 {
+	retries := c.NewRetries()
+	for {
 		key, err := createOnce(ctx, c,
 			func(ctx context.Context) (APIKey, error) {
 				key, err := fetch[APIKey](ctx, c, create)
@@ -91,8 +90,11 @@ func (c *Client) createMarkedKey(ctx context.Context, marker string, spares *Spa
 		if spares.Err != nil {
 			return APIKey{}, errors.New("the reply with the new key was lost, and E2B shows a key only once. Apply again")
 		}
+		if !retries.Left() {
+			return APIKey{}, errKeyLost
+		}
+		_ = retries.Wait(ctx, errKeyLost) // createOnce reports an interrupt.
 	}
-	return APIKey{}, errors.New("the reply with the new key was lost, so that key was deleted. Apply again")
 }
 
 func (c *Client) markedKeys(ctx context.Context, marker string) ([]string, error) {

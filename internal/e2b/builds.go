@@ -48,8 +48,6 @@ type BuildRef struct {
 	BuildID    string `json:"buildID"`
 }
 
-func (r BuildRef) identity() string { return r.BuildID }
-
 // BuildStart says what a requested build is made of.
 type BuildStart struct {
 	FromImage    string        `json:"fromImage,omitempty"`
@@ -100,8 +98,6 @@ type BuildProgress struct {
 		Step string `json:"step"`
 	} `json:"reason"`
 }
-
-func (p BuildProgress) identity() string { return string(p.Status) }
 
 // LogEntry is a line of a build's output.
 type LogEntry struct {

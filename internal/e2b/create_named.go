@@ -89,8 +89,14 @@ func (n *namedCreate[T]) find(ctx context.Context) (T, bool, error) {
 	return holder, n.found, IgnoreNotFound(err)
 }
 
-// onlyMatch returns the item with the wanted ID, or else the only item with the wanted name.
-func onlyMatch[T identified](kind, wanted string, list []T, nameOf func(T) string) (match T, err error) {
+// findByIDOrName returns the listed item with the wanted ID, or else the only one with the wanted name.
+func findByIDOrName[T identified](ctx context.Context, kind, wanted string,
+	listAll func(context.Context) ([]T, error), nameOf func(T) string,
+) (match T, err error) {
+	list, err := listAll(ctx)
+	if err != nil {
+		return match, err
+	}
 	var ids []string
 	for _, item := range list {
 		if item.identity() == wanted {

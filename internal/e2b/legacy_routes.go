@@ -6,8 +6,8 @@ import (
 	"net/http"
 )
 
-// eitherGeneration makes the call on the cloud's route, or on the older route if the server lacks that one.
-func (c *Client) eitherGeneration(ctx context.Context, current, legacy call) (Connection, error) {
+// fetchWithFallback makes the call on the cloud's route, or on the older route if the server lacks that one.
+func (c *Client) fetchWithFallback(ctx context.Context, current, legacy call) (Connection, error) {
 	if c.lacksV2Sandboxes.Load() {
 		return fetch[Connection](ctx, c, legacy)
 	}

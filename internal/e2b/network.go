@@ -25,6 +25,9 @@ type Network struct {
 	HTTPSPorts         []int64 `json:"httpsPorts,omitempty"`
 }
 
+// IsPublic reports whether the sandbox's URLs work without a token.
+func (n Network) IsPublic() bool { return n.AllowPublicTraffic == nil || *n.AllowPublicTraffic }
+
 // Rule sets headers on a sandbox's outbound HTTPS requests to one domain.
 type Rule struct {
 	Transform Transform `json:"transform"`

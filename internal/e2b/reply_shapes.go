@@ -43,6 +43,7 @@ func (s ListedSandbox) isComplete() bool {
 func (t TemplateDetail) isComplete() bool  { return t.ID != "" && hasShape(t.Builds) }
 func (b Build) isComplete() bool           { return allSet(b.ID, string(b.Status)) }
 func (r BuildRef) isComplete() bool        { return allSet(r.TemplateID, r.BuildID) }
+func (p BuildProgress) isComplete() bool   { return p.Status != "" }
 func (t listedTag) isComplete() bool       { return allSet(t.Tag, t.BuildID) }
 func (s UploadSlot) isComplete() bool      { return s.Present || s.URL != "" }
 func (v Volume) isComplete() bool          { return allSet(v.ID, v.Name) }

@@ -97,7 +97,7 @@ func (c *Client) Send(req Request, read func(*http.Response) error) error {
 // WithCancellation makes err match the context's error too, once the context has ended.
 func WithCancellation(ctx context.Context, err error) error {
 	ending := ctx.Err()
-	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) { // also after WithGrace
+	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) { // WithGracePeriod passes a deadline on as the cause.
 		ending = context.DeadlineExceeded
 	}
 	if err == nil || ending == nil || errors.Is(err, ending) {

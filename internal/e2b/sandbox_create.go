@@ -178,5 +178,5 @@ func (c *Client) postSandbox(ctx context.Context, spec NewSandbox, idempotencyKe
 	current := legacy
 	current.path, current.body = "/v2/sandboxes", spec
 	current.header = http.Header{"Idempotency-Key": {idempotencyKey}}
-	return c.eitherGeneration(ctx, current, legacy)
+	return c.fetchWithFallback(ctx, current, legacy)
 }

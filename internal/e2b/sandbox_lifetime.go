@@ -17,7 +17,7 @@ func (c *Client) Connect(ctx context.Context, id string, timeoutSeconds int64) (
 	}
 	current := legacy
 	current.path = "/v2" + legacy.path
-	return WaitForQuota(ctx, func() (Connection, error) { return c.eitherGeneration(ctx, current, legacy) })
+	return WaitForQuota(ctx, func() (Connection, error) { return c.fetchWithFallback(ctx, current, legacy) })
 }
 
 // SetTimeout makes a running sandbox expire that many seconds from now, or at the

@@ -27,11 +27,7 @@ func (c *Client) Volume(ctx context.Context, id string) (Volume, error) {
 
 // FindVolume looks a volume up by ID or by name. Names are case-sensitive.
 func (c *Client) FindVolume(ctx context.Context, idOrName string) (Volume, error) {
-	volumes, err := c.Volumes(ctx)
-	if err != nil {
-		return Volume{}, err
-	}
-	return onlyMatch("volume", idOrName, volumes, func(v Volume) string { return v.Name })
+	return findByIDOrName(ctx, "volume", idOrName, c.Volumes, func(v Volume) string { return v.Name })
 }
 
 // CheckVolumeName gives an ExistsError if the name is taken.

@@ -53,11 +53,7 @@ func (c *Client) webhooks(ctx context.Context) ([]Webhook, error) {
 
 // FindWebhook looks a webhook up by ID, or by a name that only it has.
 func (c *Client) FindWebhook(ctx context.Context, idOrName string) (Webhook, error) {
-	webhooks, err := c.webhooks(ctx)
-	if err != nil {
-		return Webhook{}, err
-	}
-	return onlyMatch("webhook", idOrName, webhooks, func(w Webhook) string { return w.Name })
+	return findByIDOrName(ctx, "webhook", idOrName, c.webhooks, func(w Webhook) string { return w.Name })
 }
 
 // CheckWebhookName gives an ExistsError if the name is taken. A second webhook would deliver every event again.

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -27,10 +26,7 @@ func (f Failure) Error() string {
 func (f Failure) Unwrap() error { return f.Err }
 
 // LostWork reports whether a pause lost the sandbox, or rolled it back to an older save.
-func (f Failure) LostWork() bool {
-	_, lost := errors.AsType[*sandbox.LostError](f.Err)
-	return lost
-}
+func (f Failure) LostWork() bool { return sandbox.IsLost(f.Err) }
 
 // Report is the fleet as a sweep left it.
 type Report struct {

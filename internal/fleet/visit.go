@@ -97,7 +97,7 @@ func (v *visit) describe() policy.Sandbox {
 		},
 		EgressUnconfirmed: s.EgressUnconfirmed || v.record.Unconfirmed,
 		ProxyHasSecrets:   proxy != nil && (proxy.Username != "" || proxy.UsesTLS()),
-		PublicTraffic:     network.AllowPublicTraffic == nil || *network.AllowPublicTraffic,
+		PublicTraffic:     network.IsPublic(),
 		Managed:           v.record.OwnMarker != "", Unreadable: v.isUnreadable(), Refusal: v.record.Refusal, FailedRepairs: v.failedRepairs,
 	}
 }

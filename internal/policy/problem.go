@@ -1,10 +1,5 @@
 package policy
 
-import (
-	"fmt"
-	"strings"
-)
-
 // mostNamedInProblem keeps a Problem short, however long the list that it is about.
 const mostNamedInProblem = 10
 
@@ -27,12 +22,4 @@ func (p *problems) addError(argument, summary, detail string) {
 
 func (p *problems) addWarning(argument, summary, detail string) {
 	*p = append(*p, Problem{Argument: argument, Summary: summary, Detail: detail, Warning: true})
-}
-
-// joinFirst lists the first few items and counts the rest.
-func joinFirst(items []string, most int) string {
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }

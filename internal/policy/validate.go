@@ -3,6 +3,8 @@ package policy
 import (
 	"fmt"
 	"slices"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 )
 
 // Validate returns the problems of specs[i], one of a team's policies, that no single value shows.
@@ -28,10 +30,10 @@ func Validate(specs []Spec, i int) []Problem {
 		team[i].checkCeiling(team, &found)
 	}
 	allKnown := !slices.ContainsFunc(specs, func(other Spec) bool { return other.Unknown.Any })
-	if names := team[i].brokenByOptions(team); allKnown && len(names) > 0 {
+	if broken := team[i].brokenByOptions(team); allKnown && len(broken) > 0 {
 		found.addWarning("match", "This policy's sdk_options break another policy",
 			"Other policies match the same sandboxes by template, and the options do not take in: "+
-				joinFirst(names, mostNamedInProblem)+". Repeat their rules in this policy.")
+				names.JoinFirst(broken, mostNamedInProblem)+". Repeat their rules in this policy.")
 	}
 	return found
 }
@@ -43,7 +45,7 @@ func (p Policy) checkCeiling(team []Policy, found *problems) {
 	}
 	if dropped := p.Options(team).droppedFrom(p.Ceiling.Allow); len(dropped) > 0 {
 		found.addWarning("network", "Another policy narrows this one's sdk_options",
-			"A policy that also matches these sandboxes does not allow all of: "+joinFirst(dropped, mostNamedInProblem)+
+			"A policy that also matches these sandboxes does not allow all of: "+names.JoinFirst(dropped, mostNamedInProblem)+
 				". The options leave out what it forbids. Any deny_out of a public range forbids every domain, since a domain may resolve into it.")
 	}
 }
@@ -62,7 +64,7 @@ func (i Intent) Check(network CheckContext) []Problem {
 	if len(blocked) > 0 && !network.Proxied {
 		found.addWarning("allow_out", "Private ranges cannot be allowed",
 			"E2B blocks private addresses whatever allow_out says, so these have no effect unless the sandbox has an egress proxy "+
-				"or a self-hosting operator exempts them: "+joinFirst(blocked, mostNamedInProblem)+".")
+				"or a self-hosting operator exempts them: "+names.JoinFirst(blocked, mostNamedInProblem)+".")
 	}
 	if i.IsClosed() && slices.ContainsFunc(i.Deny, func(entry string) bool { return entry != AllTraffic }) {
 		found.addWarning("deny_out", "deny_out has no effect beside allow_out",

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 )
 
 // Rule names what a sandbox breaks, by the argument that sets it. Users match on these names.
@@ -73,7 +75,7 @@ func (s Sandbox) egressBeyond(ceiling Egress) string {
 	case s.Egress.IsOpen():
 		detail = "can reach the whole internet"
 	default:
-		detail = "can reach " + joinFirst(beyond, mostNamed)
+		detail = "can reach " + names.JoinFirst(beyond, mostNamed)
 	}
 	if len(beyond) > 0 && IsDomain(beyond[0]) && ceiling.listedAddresses().Contains(zeroAddress) {
 		detail += " (a domain may resolve to a denied address)"

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b/envd"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 )
 
 // unknownText stands for the text of a file whose last change the sandbox may lack.
@@ -28,12 +28,7 @@ func (e FileError) Unwrap() error { return e.error }
 func syncFiles(ctx context.Context, agent envd.Agent, has, wanted map[string]string) error {
 	dropped := slices.DeleteFunc(slices.Sorted(maps.Keys(has)), func(path string) bool { _, kept := wanted[path]; return kept })
 	if err := agent.RemoveFiles(ctx, dropped); err != nil {
-		const mostNamed = 5
-		names := strings.Join(dropped[:min(len(dropped), mostNamed)], ", ")
-		if len(dropped) > mostNamed {
-			names += fmt.Sprintf(" and %d more", len(dropped)-mostNamed)
-		}
-		return FileError{error: fmt.Errorf("deleting %s: %w", names, err)}
+		return FileError{error: fmt.Errorf("deleting %s: %w", names.JoinFirst(dropped, 5), err)}
 	}
 	for _, path := range dropped {
 		delete(has, path)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 )
 
@@ -28,7 +29,7 @@ func (r Rules) Differences(other Rules) []string {
 
 // EgressDifferences names the differing arguments that control outbound traffic. These can change in place.
 func (r Rules) EgressDifferences(other Rules) []string {
-	return differing(map[string]bool{
+	return names.Differing(map[string]bool{
 		"allow_out":             policy.SameSet(r.AllowOut, other.AllowOut),
 		"deny_out":              policy.SameSet(r.egressToSend().DenyOut, other.egressToSend().DenyOut),
 		"allow_internet_access": r.InternetAccess == other.InternetAccess,
@@ -41,19 +42,12 @@ func (r Rules) EgressDifferences(other Rules) []string {
 // IngressDifferences names the differing arguments that control inbound traffic. These are fixed when
 // the sandbox starts. If r leaves allow_public_traffic unset, it matches either value.
 func (r Rules) IngressDifferences(other Rules) []string {
-	return differing(map[string]bool{
+	return names.Differing(map[string]bool{
 		"allow_public_traffic": r.AllowPublicTraffic == nil || *r.AllowPublicTraffic == other.IsPublic(),
 		"mask_request_host":    r.MaskRequestHost == other.MaskRequestHost,
 		"https_ports":          slices.Equal(slices.Sorted(slices.Values(r.HTTPSPorts)), slices.Sorted(slices.Values(other.HTTPSPorts))),
 	})
 }
-
-func differing(same map[string]bool) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(same)), func(name string) bool { return same[name] })
-}
-
-// IsPublic reports whether the sandbox's URLs work without a token.
-func (r Rules) IsPublic() bool { return r.AllowPublicTraffic == nil || *r.AllowPublicTraffic }
 
 // HeadersByDomain returns the headers that E2B sets on outbound requests, by lower-case domain.
 func (r Rules) HeadersByDomain() map[string]map[string]string {

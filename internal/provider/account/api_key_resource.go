@@ -50,10 +50,7 @@ func (*apiKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 		MarkdownDescription: "An API key for the provider's team. This resource is for operators of a self-hosted E2B, and needs `admin_token` and `team_id`. " +
 			"E2B shows a key only once, so **the key is stored in state**. To rotate the key, replace the resource. Changing `name` renames the key in place.",
 		Attributes: map[string]schema.Attribute{
-			"name": schema.StringAttribute{
-				Required: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Name of the key. It need not be unique, so `create_before_destroy` works.",
-			},
+			"name": core.RequiredString(core.NonBlank, "Name of the key. It need not be unique, so `create_before_destroy` works."),
 
 			"id":         core.StableString("ID of the key."),
 			"key":        core.StableSecret("The key itself, which gives full access to the team. It is stored in state, and is null after an import."),

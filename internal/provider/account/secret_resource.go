@@ -69,18 +69,14 @@ func (*secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 				MarkdownDescription: "A number of your choice. Change it to send `value_wo` to E2B. The first apply after an import also sends the value. " +
 					"To let something else rotate the secret, add this argument and `metadata` to `ignore_changes`.",
 			},
-			"metadata": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: core.MetadataKey.ForMapKeys(),
-				MarkdownDescription: "Up to 32 labels, which are not secret. Changing them also sends `value_wo`, since E2B accepts new labels only together with a value.",
-			},
+			"metadata": core.OptionalStringMap(core.MetadataKey,
+				"Up to 32 labels, which are not secret. Changing them also sends `value_wo`, since E2B accepts new labels only together with a value."),
 
-			"id": core.StableString("ID of the secret."),
-			"placeholder": schema.StringAttribute{
-				Computed: true, MarkdownDescription: "Text to use in a sandbox's `request_headers`, which E2B replaces with the value. It is known at plan time.",
-			},
-			"current_version": schema.Int64Attribute{Computed: true, MarkdownDescription: "E2B's version number for the newest value. It increases with every write."},
+			"id":              core.StableString("ID of the secret."),
+			"placeholder":     core.ComputedString("Text to use in a sandbox's `request_headers`, which E2B replaces with the value. It is known at plan time."),
+			"current_version": core.ComputedInt64("E2B's version number for the newest value. It increases with every write."),
 			"created_at":      core.StableString("When the secret was created, in RFC 3339."),
-			"updated_at":      schema.StringAttribute{Computed: true, MarkdownDescription: "When the newest value was written, in RFC 3339."},
+			"updated_at":      core.ComputedString("When the newest value was written, in RFC 3339."),
 		},
 	}
 }
@@ -94,7 +90,7 @@ func (*secretResource) ValidateConfig(ctx context.Context, req resource.Validate
 }
 
 func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckSecretName)
+	r.CheckNameAtPlan(ctx, req, resp, r.API.CheckSecretName)
 	var plan secretModel
 	if req.Plan.Raw.IsNull() || core.AppendFailed(&resp.Diagnostics, req.Plan.Get(ctx, &plan)) || plan.Name.IsUnknown() {
 		return

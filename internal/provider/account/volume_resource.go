@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
@@ -57,7 +56,7 @@ func (*volumeResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 
 // ModifyPlan warns if the name of a new volume is taken.
 func (r *volumeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckVolumeName)
+	r.CheckNameAtPlan(ctx, req, resp, r.API.CheckVolumeName)
 }
 
 func (r *volumeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

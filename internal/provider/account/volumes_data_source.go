@@ -49,12 +49,9 @@ func (d *volumesDataSource) Read(ctx context.Context, req datasource.ReadRequest
 	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *volumesModel) error {
 		volumes, err := d.API.Volumes(ctx)
 		slices.SortFunc(volumes, func(a, b e2b.Volume) int { return strings.Compare(a.Name, b.Name) })
-		ids, names := make([]string, len(volumes)), make([]string, len(volumes))
-		m.Volumes = make([]listedVolumeModel, len(volumes))
-		for i, volume := range volumes {
-			ids[i], names[i], m.Volumes[i] = volume.ID, volume.Name, listedVolumeModel(volume)
-		}
-		m.IDs, m.Names = core.StringList(ids), core.StringList(names)
+		m.IDs = core.StringList(core.ConvertAll(volumes, func(v e2b.Volume) string { return v.ID }))
+		m.Names = core.StringList(core.ConvertAll(volumes, func(v e2b.Volume) string { return v.Name }))
+		m.Volumes = core.ConvertAll(volumes, func(v e2b.Volume) listedVolumeModel { return listedVolumeModel(v) })
 		return err
 	})
 }

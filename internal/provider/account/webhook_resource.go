@@ -64,10 +64,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		MarkdownDescription: "A URL that E2B calls when one of the team's sandboxes has a lifecycle event. The self-hosted server of August 2026 has no webhooks." +
 			" Changing an argument updates the webhook in place, unless its description says otherwise.",
 		Attributes: map[string]schema.Attribute{
-			"name": schema.StringAttribute{
-				Required: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Name of the webhook. Creating the webhook fails if the team already has one with this name.",
-			},
+			"name": core.RequiredString(core.NonBlank, "Name of the webhook. Creating the webhook fails if the team already has one with this name."),
 			"url": schema.StringAttribute{
 				Required: true, Validators: webhookURL.ForSecretString(),
 				MarkdownDescription: "HTTP or HTTPS URL that receives the events. It is stored in state.",
@@ -97,7 +94,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 }
 
 func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	r.CheckNameAtPlan(ctx, req, resp, (*e2b.Client).CheckWebhookName)
+	r.CheckNameAtPlan(ctx, req, resp, r.API.CheckWebhookName)
 	core.PlanUpdateForSpares(ctx, req, resp)
 }
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -86,14 +84,6 @@ func adviceFor(err error) string {
 		return "It belongs to another team. Check that the API key is the right team's."
 	}
 	return ""
-}
-
-// JoinFirst joins up to most items with commas and counts the rest, as in "a, b and 3 more".
-func JoinFirst(items []string, most int) string {
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
 // AsWarning turns an error diagnostic into a warning, and adds a paragraph on its consequence.

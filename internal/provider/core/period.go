@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
-	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -21,14 +20,8 @@ type PeriodModel struct {
 // PeriodAttributes returns the schema of [PeriodModel].
 func PeriodAttributes() DataAttributes {
 	return DataAttributes{
-		"start": schema.StringAttribute{
-			Optional: true, Validators: RFC3339.ForString(),
-			MarkdownDescription: "Earliest time to include, in RFC 3339. Default: as far back as E2B chooses.",
-		},
-		"end": schema.StringAttribute{
-			Optional: true, Validators: RFC3339.ForString(),
-			MarkdownDescription: "Latest time to include, in RFC 3339. Default: now.",
-		},
+		"start": OptionalString(RFC3339, "Earliest time to include, in RFC 3339. Default: as far back as E2B chooses."),
+		"end":   OptionalString(RFC3339, "Latest time to include, in RFC 3339. Default: now."),
 	}
 }
 

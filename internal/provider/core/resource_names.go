@@ -50,14 +50,14 @@ func (r *ResourceBase) CheckAtPlan(err error, diags *diag.Diagnostics) {
 // CheckNameAtPlan runs check on the name argument of a resource that is about to be created, and passes the
 // result to [ResourceBase.CheckAtPlan]. It does nothing while the name or the provider block is unknown.
 func (r *ResourceBase) CheckNameAtPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
-	check func(*e2b.Client, context.Context, string) error,
+	check func(ctx context.Context, name string) error,
 ) {
 	if r.API == nil || req.Plan.Raw.IsNull() || !req.State.Raw.IsNull() {
 		return
 	}
 	var name types.String
 	if !AppendFailed(&resp.Diagnostics, req.Plan.GetAttribute(ctx, path.Root("name"), &name)) && IsKnown(name) {
-		r.CheckAtPlan(check(r.API, ctx, name.ValueString()), &resp.Diagnostics)
+		r.CheckAtPlan(check(ctx, name.ValueString()), &resp.Diagnostics)
 	}
 }
 

@@ -12,17 +12,51 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
 // ChangeReplaces ends the description of an argument that cannot be changed in place.
 const ChangeReplaces = " Changing it replaces the resource."
 
+// The framework's schema packages all take the same attribute interface. So an attribute without a default, a plan
+// modifier or WriteOnly fits any schema: a resource's, a data source's, an action's, an ephemeral's or a list's.
+
+// RequiredString is a required argument.
+func RequiredString(check StringCheck, description string) schema.StringAttribute {
+	return schema.StringAttribute{Required: true, Validators: check.ForString(), MarkdownDescription: description}
+}
+
+// OptionalString is an optional argument without a default.
+func OptionalString(check StringCheck, description string) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, Validators: check.ForString(), MarkdownDescription: description}
+}
+
+// OptionalInt64 is an optional whole number without a default.
+func OptionalInt64(check validator.Int64, description string) schema.Int64Attribute {
+	return schema.Int64Attribute{Optional: true, Validators: []validator.Int64{check}, MarkdownDescription: description}
+}
+
+// OptionalBool is an optional boolean without a default.
+func OptionalBool(description string) schema.BoolAttribute {
+	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
+}
+
+// OptionalStringMap is an optional map of strings, whose keys are checked.
+func OptionalStringMap(keys StringCheck, description string) schema.MapAttribute {
+	return schema.MapAttribute{Optional: true, ElementType: types.StringType, Validators: keys.ForMapKeys(), MarkdownDescription: description}
+}
+
+// OptionalStringSet is an optional set of strings, whose elements are checked.
+func OptionalStringSet(elements StringCheck, description string) schema.SetAttribute {
+	return schema.SetAttribute{Optional: true, ElementType: types.StringType, Validators: elements.ForSetElements(), MarkdownDescription: description}
+}
+
 // ImmutableString is a required argument that E2B cannot change, so changing it replaces the resource.
 func ImmutableString(check StringCheck, description string) schema.StringAttribute {
-	return schema.StringAttribute{
-		Required: true, Validators: check.ForString(), MarkdownDescription: description + ChangeReplaces,
-		PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()},
-	}
+	attribute := RequiredString(check, description+ChangeReplaces)
+	attribute.PlanModifiers = []planmodifier.String{stringplanmodifier.RequiresReplace()}
+	return attribute
 }
 
 // ForceDestroyFlag is the force_destroy argument, which overrides a resource's refusal to be destroyed.

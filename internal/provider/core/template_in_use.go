@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 )
 
 // InUseDiagnostic names the sandboxes that keep a template or a snapshot from being deleted.
@@ -31,5 +32,5 @@ func (r *ResourceBase) InUseDiagnostic(ctx context.Context, templateID string, r
 // DescribeSandboxes lists sandboxes for a message, each with its state, as in "i1 (running), i2 (paused)".
 func DescribeSandboxes(sandboxes []e2b.ListedSandbox) string {
 	described := ConvertAll(sandboxes, func(sandbox e2b.ListedSandbox) string { return fmt.Sprintf("%s (%s)", sandbox.ID, sandbox.State) })
-	return JoinFirst(described, 50)
+	return names.JoinFirst(described, 50)
 }

@@ -23,6 +23,8 @@ type StringCheck struct {
 	Subject string
 	// Check returns an error that says what is wrong and what to write instead. It need not repeat the value.
 	Check func(string) error
+
+	hidesValue bool
 }
 
 // Description describes the check in plain text.
@@ -37,7 +39,10 @@ func (c StringCheck) ValidateString(_ context.Context, req validator.StringReque
 		return
 	}
 	value := req.ConfigValue.ValueString()
-	if err := c.Check(value); err != nil {
+	switch err := c.Check(value); {
+	case err != nil && c.hidesValue:
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.Subject, fmt.Sprintf("%s: %v.", req.Path, err))
+	case err != nil:
 		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.Subject, withoutCredentials(value, err))
 	}
 }
@@ -55,23 +60,11 @@ func withoutCredentials(value string, err error) string {
 	return fmt.Sprintf("%q: %s.", value, redact.New(secrets...).Text(err.Error()))
 }
 
-// unquotedCheck is a StringCheck whose diagnostic does not show the value. Terraform does not tell a provider
-// which values are marked sensitive.
-type unquotedCheck struct{ StringCheck }
-
-// ValidateString checks the value, unless it is null or unknown.
-func (c unquotedCheck) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if !IsKnown(req.ConfigValue) {
-		return
-	}
-	if err := c.Check(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.Subject, fmt.Sprintf("%s: %v.", req.Path, err))
-	}
-}
-
-// ForSecretString validates a string that may be a secret, and never shows it.
+// ForSecretString validates a string that may be a secret, and never shows it. Terraform does not tell a
+// provider which values are marked sensitive.
 func (c StringCheck) ForSecretString() []validator.String {
-	return []validator.String{unquotedCheck{c}}
+	c.hidesValue = true
+	return c.ForString()
 }
 
 // ForString validates a string.

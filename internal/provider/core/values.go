@@ -168,9 +168,3 @@ func ConvertAll[T, M any](items []T, convert func(T) M) []M {
 func SameEntries(ctx context.Context, planned, prior types.Map) bool {
 	return FullyKnown(ctx, planned) && maps.Equal(StringMapOf(planned), StringMapOf(prior))
 }
-
-// DifferingNames takes whether each named thing is unchanged, and returns the sorted names of those that are
-// not.
-func DifferingNames(same map[string]bool) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(same)), func(name string) bool { return same[name] })
-}

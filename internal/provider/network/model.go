@@ -17,10 +17,20 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
 
+// Lists holds the allow and deny lists, which a policy's network block has too. Embed it in a model.
+type Lists struct {
+	AllowOut      types.Set  `tfsdk:"allow_out"`
+	DenyOut       types.Set  `tfsdk:"deny_out"`
+	AllowUnlisted types.Bool `tfsdk:"allow_unlisted"`
+}
+
+// Intent converts the lists, leaving out what is unknown.
+func (l Lists) Intent() policy.Intent {
+	return policy.Intent{Allow: core.StringsOf(l.AllowOut), Deny: core.StringsOf(l.DenyOut), AllowUnlisted: l.AllowUnlisted.ValueBool()}
+}
+
 type model struct {
-	AllowOut            types.Set    `tfsdk:"allow_out"`
-	DenyOut             types.Set    `tfsdk:"deny_out"`
-	AllowUnlisted       types.Bool   `tfsdk:"allow_unlisted"`
+	Lists
 	AllowInternetAccess types.Bool   `tfsdk:"allow_internet_access"`
 	DNSServers          types.Set    `tfsdk:"dns_servers"`
 	RequestHeaders      types.Map    `tfsdk:"request_headers"`
@@ -41,7 +51,7 @@ type proxyModel struct {
 func RulesOf(ctx context.Context, block types.Object, diags *diag.Diagnostics) sandbox.Rules {
 	m := core.BlockOf[model](ctx, block, diags)
 	rules := sandbox.Rules{InternetAccess: m.allowsInternet()}
-	rules.AllowOut, rules.DenyOut = core.StringsOf(m.AllowOut), m.intent().DenyOut()
+	rules.AllowOut, rules.DenyOut = core.StringsOf(m.AllowOut), m.Intent().DenyOut()
 	rules.DNSServers = core.StringsOf(m.DNSServers)
 	rules.AllowPublicTraffic, rules.MaskRequestHost = m.AllowPublicTraffic.ValueBoolPointer(), m.MaskRequestHost.ValueString()
 	for _, element := range m.HTTPSPorts.Elements() {
@@ -67,10 +77,6 @@ func RulesOf(ctx context.Context, block types.Object, diags *diag.Diagnostics) s
 
 func (m model) allowsInternet() bool {
 	return m.AllowInternetAccess.IsNull() || m.AllowInternetAccess.ValueBool()
-}
-
-func (m model) intent() policy.Intent {
-	return policy.Intent{Allow: core.StringsOf(m.AllowOut), Deny: core.StringsOf(m.DenyOut), AllowUnlisted: m.AllowUnlisted.ValueBool()}
 }
 
 // ProxyPasswordVersion returns the block's password_wo_version, which is null if it has no proxy.

@@ -69,11 +69,11 @@ func (m *model) observe(ctx context.Context, argument string, seen sandbox.Rules
 
 func (m *model) observeLists(seen sandbox.Rules) {
 	denied := seen.DenyOut
-	if !seen.InternetAccess && len(seen.AllowOut) == 0 && !slices.Contains(m.intent().DenyOut(), e2b.AllTraffic) {
+	if !seen.InternetAccess && len(seen.AllowOut) == 0 && !slices.Contains(m.Intent().DenyOut(), e2b.AllTraffic) {
 		// allow_internet_access = false says this already.
 		denied = slices.DeleteFunc(slices.Clone(denied), func(entry string) bool { return entry == e2b.AllTraffic })
 	}
-	intent := m.intent().Observe(seen.AllowOut, denied)
+	intent := m.Intent().Observe(seen.AllowOut, denied)
 	m.AllowOut = core.StringSetOrNull(intent.Allow)
 	if !slices.Equal(intent.Deny, core.StringsOf(m.DenyOut)) {
 		m.DenyOut = core.StringSet(intent.Deny)

@@ -50,23 +50,12 @@ func block(replacesNote, storedNote string) schema.SingleNestedBlock {
 	return schema.SingleNestedBlock{
 		MarkdownDescription: "What the sandbox may reach, and who may reach it. Without it, all of the internet is open.",
 		Attributes: map[string]schema.Attribute{
-			"allow_out": schema.SetAttribute{
-				Optional: true, ElementType: types.StringType, Validators: allowEntry.ForSetElements(),
-				MarkdownDescription: "What the sandbox may reach: domains (on ports 80 and 443), IPv4 addresses and CIDRs. A wildcard such as `*.example.com` does not match `example.com` itself. " +
-					"Everything else is denied, so an empty set denies everything. Leave it out to have no allowlist.",
-			},
-			"deny_out": schema.SetAttribute{
-				Optional: true, ElementType: types.StringType, Validators: denyEntry.ForSetElements(),
-				MarkdownDescription: "IPv4 addresses and CIDRs to deny. An entry in `allow_out` takes precedence over them.",
-			},
-			"allow_unlisted": schema.BoolAttribute{
-				Optional:            true,
-				MarkdownDescription: "If `true`, `allow_out` only lists exceptions to `deny_out`, and everything in neither list is allowed. Default: `false`.",
-			},
-			"allow_internet_access": schema.BoolAttribute{
-				Optional:            true,
-				MarkdownDescription: "`false` denies everything but `allow_out`. `true` leaves the decision to the other arguments. Default: `true`.",
-			},
+			"allow_out": core.OptionalStringSet(allowEntry,
+				"What the sandbox may reach: domains (on ports 80 and 443), IPv4 addresses and CIDRs. A wildcard such as `*.example.com` does not match `example.com` itself. "+
+					"Everything else is denied, so an empty set denies everything. Leave it out to have no allowlist."),
+			"deny_out":              core.OptionalStringSet(denyEntry, "IPv4 addresses and CIDRs to deny. An entry in `allow_out` takes precedence over them."),
+			"allow_unlisted":        core.OptionalBool("If `true`, `allow_out` only lists exceptions to `deny_out`, and everything in neither list is allowed. Default: `false`."),
+			"allow_internet_access": core.OptionalBool("`false` denies everything but `allow_out`. `true` leaves the decision to the other arguments. Default: `true`."),
 			"dns_servers": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Validators: append(dnsServer.ForSetElements(), setvalidator.SizeAtMost(10)),
 				MarkdownDescription: "IPv4 addresses of the DNS servers that E2B allows when `allow_out` has a domain. An empty set allows none. " +
@@ -78,10 +67,7 @@ func block(replacesNote, storedNote string) schema.SingleNestedBlock {
 					storedNote,
 			},
 
-			"allow_public_traffic": schema.BoolAttribute{
-				Optional:            true,
-				MarkdownDescription: "If `false`, requests to the sandbox's URLs must carry `traffic_access_token`. Default: the team's setting, normally `true`." + replacesNote,
-			},
+			"allow_public_traffic": core.OptionalBool("If `false`, requests to the sandbox's URLs must carry `traffic_access_token`. Default: the team's setting, normally `true`." + replacesNote),
 			"mask_request_host": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "`Host` header that inbound requests get. `$${PORT}` stands for the port." + replacesNote,
@@ -114,10 +100,7 @@ func proxyBlock() schema.SingleNestedBlock {
 				Validators:          []validator.String{stringvalidator.AlsoRequires(sibling("username"), sibling("password_wo_version"))},
 				MarkdownDescription: "Password for the proxy. Terraform never stores it, and sends it only when `password_wo_version` or an outbound rule changes.",
 			},
-			"password_wo_version": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.AlsoRequires(sibling("password_wo"))},
-				MarkdownDescription: "Any number. Required with `password_wo`; change it to send a new password.",
-			},
+			"password_wo_version": core.OptionalInt64(int64validator.AlsoRequires(sibling("password_wo")), "Any number. Required with `password_wo`; change it to send a new password."),
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
@@ -19,7 +20,7 @@ import (
 func Validate(ctx context.Context, at path.Path, block types.Object, diags *diag.Diagnostics) {
 	m := core.BlockOf[model](ctx, block, diags)
 	if core.FullyKnown(ctx, m.AllowOut, m.DenyOut, m.AllowUnlisted) {
-		AddProblems(at, m.intent().Check(policy.CheckContext{Proxied: !m.EgressProxy.IsNull(), NoInternet: !m.allowsInternet()}), diags)
+		AddProblems(at, m.Intent().Check(policy.CheckContext{Proxied: !m.EgressProxy.IsNull(), NoInternet: !m.allowsInternet()}), diags)
 		warnOfUnreachableHeaders(at, m, diags)
 	}
 	if core.IsKnown(m.EgressProxy) && core.BlockOf[proxyModel](ctx, m.EgressProxy, diags).Address.IsNull() {
@@ -52,9 +53,9 @@ func AddProblems(block path.Path, problems []policy.Problem, diags *diag.Diagnos
 }
 
 func warnOfUnreachableHeaders(at path.Path, m model, diags *diag.Diagnostics) {
-	unreachable := slices.DeleteFunc(slices.Sorted(maps.Keys(m.RequestHeaders.Elements())), m.intent().MayReach)
+	unreachable := slices.DeleteFunc(slices.Sorted(maps.Keys(m.RequestHeaders.Elements())), m.Intent().MayReach)
 	if len(unreachable) > 0 {
 		diags.AddAttributeWarning(at.AtName("allow_out"), "request_headers grant no access",
-			fmt.Sprintf("Headers are set for domains that allow_out denies: %s. Add them to allow_out.", core.JoinFirst(unreachable, 10)))
+			fmt.Sprintf("Headers are set for domains that allow_out denies: %s. Add them to allow_out.", names.JoinFirst(unreachable, 10)))
 	}
 }

@@ -27,7 +27,7 @@ func (t actionTarget) target() actionTarget { return t }
 // sandboxActionSchema adds the arguments of actionTarget to an action's own.
 func sandboxActionSchema(ctx context.Context, description string, own map[string]schema.Attribute) schema.Schema {
 	attributes := map[string]schema.Attribute{
-		"sandbox_id": schema.StringAttribute{Required: true, Validators: validSandboxID.ForString(), MarkdownDescription: "ID of the sandbox."},
+		"sandbox_id": core.RequiredString(validSandboxID, "ID of the sandbox."),
 	}
 	maps.Copy(attributes, own)
 	limit := timeouts.BlockWithOpts(ctx, timeouts.Opts{InvokeDescription: sandboxTimeLimit.DescribeFor("the action")})

@@ -34,25 +34,14 @@ func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *act
 		"A paused sandbox is resumed, and paused again afterwards. After an interrupt it is not paused again, and runs until it times out. A running sandbox is kept from timing out, up to the limit of the team's plan, "+
 		"and so may run up to two minutes past the command's end. Actions on the same sandbox run one at a time.",
 		map[string]schema.Attribute{
-			"command": schema.StringAttribute{
-				Required: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Script for a login `bash`. " + core.CommandsAreLogged +
-					"It ends when its shell does. A background job such as `server &` lives on, and its later output is discarded.",
-			},
+			"command": core.RequiredString(core.NonBlank, "Script for a login `bash`. "+core.CommandsAreLogged+
+				"It ends when its shell does. A background job such as `server &` lives on, and its later output is discarded."),
 			// There is no env_wo, because framework v1.19 refuses write-only values in an action.
-			"env": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
-				MarkdownDescription: "Environment for the command, on top of the sandbox's. A `PATH` must be given here, since the login shell may reset the sandbox's. It is stored in a saved plan, " +
-					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. The output hides only values that look like credentials, such as that of `API_TOKEN`.",
-			},
-			"user": schema.StringAttribute{
-				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "User to run as. Default: the template's.",
-			},
-			"workdir": schema.StringAttribute{
-				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Folder to run in, absolute or relative to the user's home. Default: the template's.",
-			},
+			"env": core.OptionalStringMap(core.VariableName,
+				"Environment for the command, on top of the sandbox's. A `PATH` must be given here, since the login shell may reset the sandbox's. It is stored in a saved plan, "+
+					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. The output hides only values that look like credentials, such as that of `API_TOKEN`."),
+			"user":    core.OptionalString(core.NonBlank, "User to run as. Default: the template's."),
+			"workdir": core.OptionalString(core.NonBlank, "Folder to run in, absolute or relative to the user's home. Default: the template's."),
 		})
 }
 

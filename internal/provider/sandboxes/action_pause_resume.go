@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
@@ -49,10 +48,8 @@ func (*resumeAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *a
 	resp.Schema = sandboxActionSchema(ctx, "Resumes a paused sandbox. A running one gets more time if it has less than `timeout_seconds` left, and never loses any. "+
 		"The next apply pauses an `e2b_sandbox` whose `desired_state` is `paused`.",
 		map[string]schema.Attribute{
-			"timeout_seconds": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
-				MarkdownDescription: "Seconds that the sandbox runs from now, up to the limit of the team's plan. Default: 300.",
-			},
+			"timeout_seconds": core.OptionalInt64(int64validator.Between(1, math.MaxInt32),
+				"Seconds that the sandbox runs from now, up to the limit of the team's plan. Default: 300."),
 		})
 }
 

@@ -40,7 +40,7 @@ func (*sandboxDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "One running or paused sandbox. Reading it does not resume it.",
 		Attributes: core.MergeAttributes(listedSandboxAttributes(), core.DataAttributes{
-			"id":                schema.StringAttribute{Required: true, Validators: core.NonBlank.ForString(), MarkdownDescription: "ID of the sandbox."},
+			"id":                core.RequiredString(core.NonBlank, "ID of the sandbox."),
 			"on_timeout":        core.ComputedString("`pause` or `kill`."),
 			"auto_resume":       core.ComputedBool("Whether traffic resumes it."),
 			"domain":            core.ComputedString(domainDescription),

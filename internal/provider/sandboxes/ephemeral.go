@@ -34,24 +34,14 @@ type ephemeralSandboxModel struct {
 	Files          types.Map      `tfsdk:"files"`
 	Network        types.Object   `tfsdk:"network"`
 	Timeouts       timeouts.Value `tfsdk:"timeouts"`
-	openedSandbox
+	sandboxFacts
+	sandboxAccess
 }
 
-type openedSandbox struct {
-	ID                 types.String  `tfsdk:"id"`
-	TemplateID         types.String  `tfsdk:"template_id"`
-	Domain             types.String  `tfsdk:"domain"`
-	EnvdAccessToken    types.String  `tfsdk:"envd_access_token"`
-	TrafficAccessToken types.String  `tfsdk:"traffic_access_token"`
-	CPUCount           types.Int64   `tfsdk:"cpu_count"`
-	MemoryMB           types.Int64   `tfsdk:"memory_mb"`
-	DiskSizeMB         types.Int64   `tfsdk:"disk_size_mb"`
-	HourlyCostUSD      types.Float64 `tfsdk:"hourly_cost_usd"`
-}
-
-func unknownSandbox() openedSandbox {
+func (m *ephemeralSandboxModel) markComputedUnknown() {
 	text, number := types.StringUnknown(), types.Int64Unknown()
-	return openedSandbox{text, text, text, text, text, number, number, number, types.Float64Unknown()}
+	m.sandboxFacts = sandboxFacts{text, text, number, number, number, types.Float64Unknown()}
+	m.sandboxAccess = sandboxAccess{text, text, text}
 }
 
 // asResource returns the resource that would start the same sandbox, to be killed at its timeout.
@@ -101,7 +91,7 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 		diags.AddWarning("The ephemeral sandbox waits for the apply",
 			"The provider block or the sandbox has values that are not known yet, so this plan starts no sandbox and its attributes are unknown. "+
 				"OpenTofu refuses that: there, add depends_on for what makes those values.")
-		config.openedSandbox = unknownSandbox()
+		config.markComputedUnknown()
 		diags.Append(resp.Result.Set(ctx, &config)...)
 		return
 	}
@@ -129,10 +119,7 @@ func (e *ephemeralSandbox) Open(ctx context.Context, req ephemeral.OpenRequest, 
 		e.kill(ctx, lease, diags)
 		return
 	}
-	config.openedSandbox = openedSandbox{
-		ID: model.ID, TemplateID: model.TemplateID, Domain: model.Domain, EnvdAccessToken: model.EnvdAccessToken, TrafficAccessToken: model.TrafficAccessToken,
-		CPUCount: model.CPUCount, MemoryMB: model.MemoryMB, DiskSizeMB: model.DiskSizeMB, HourlyCostUSD: model.HourlyCostUSD,
-	}
+	config.sandboxFacts, config.sandboxAccess = model.sandboxFacts, model.sandboxAccess
 	core.OpenSandboxes.Store(lease.SandboxID, e.API)
 	resp.RenewAt = lease.nextRenewal()
 	if core.AppendFailed(diags, append(resp.Result.Set(ctx, &config), openLease.Set(ctx, resp.Private, lease)...)) {

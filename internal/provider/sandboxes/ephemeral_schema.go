@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
@@ -19,10 +18,8 @@ const openingOrderNote = "Terraform opens it as soon as its arguments are known,
 
 func (e *ephemeralSandbox) Schema(ctx context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
 	attributes := map[string]schema.Attribute{
-		"timeout_seconds": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{int64validator.Between(1, 24*60*60)},
-			MarkdownDescription: "How many seconds the sandbox may keep running if Terraform crashes or is killed. While Terraform runs, it renews this timeout each time a third of it has passed. Default: 300.",
-		},
+		"timeout_seconds": core.OptionalInt64(int64validator.Between(1, 24*60*60),
+			"How many seconds the sandbox may keep running if Terraform crashes or is killed. While Terraform runs, it renews this timeout each time a third of it has passed. Default: 300."),
 		"env": schema.MapAttribute{
 			Optional: true, Sensitive: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
 			MarkdownDescription: "Environment for the sandbox's commands. It is never stored, so it may hold secrets.",
@@ -36,21 +33,19 @@ func (e *ephemeralSandbox) Schema(ctx context.Context, _ ephemeral.SchemaRequest
 			Computed: true, Sensitive: true,
 			MarkdownDescription: "Value for the `e2b-traffic-access-token` header when public traffic is off.",
 		},
-		"template": schema.StringAttribute{Required: true, Validators: core.TemplateReference.ForString(), MarkdownDescription: templateDescription},
-		"metadata": schema.MapAttribute{
-			Optional: true, ElementType: types.StringType, Validators: core.MetadataKey.ForMapKeys(), MarkdownDescription: metadataDescription,
-		},
+		"template": core.RequiredString(core.TemplateReference, templateDescription),
+		"metadata": core.OptionalStringMap(core.MetadataKey, metadataDescription),
 		"volume_mounts": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType, Validators: mountValidators(), MarkdownDescription: mountsDescription,
 		},
 
-		"id":                schema.StringAttribute{Computed: true, MarkdownDescription: "ID of the sandbox."},
-		"template_id":       schema.StringAttribute{Computed: true, MarkdownDescription: "ID of the template."},
-		"cpu_count":         schema.Int64Attribute{Computed: true, MarkdownDescription: "Number of vCPUs, from the template."},
-		"memory_mb":         schema.Int64Attribute{Computed: true, MarkdownDescription: "Memory in MiB, from the template."},
-		"disk_size_mb":      schema.Int64Attribute{Computed: true, MarkdownDescription: "Disk size in MiB, from the template."},
-		"hourly_cost_usd":   schema.Float64Attribute{Computed: true, MarkdownDescription: "Estimated US dollars for an hour of running, from list prices."},
-		"domain":            schema.StringAttribute{Computed: true, MarkdownDescription: domainDescription},
+		"id":                core.ComputedString("ID of the sandbox."),
+		"template_id":       core.ComputedString("ID of the template."),
+		"cpu_count":         core.ComputedInt64("Number of vCPUs, from the template."),
+		"memory_mb":         core.ComputedInt64("Memory in MiB, from the template."),
+		"disk_size_mb":      core.ComputedInt64("Disk size in MiB, from the template."),
+		"hourly_cost_usd":   core.ComputedFloat64("Estimated US dollars for an hour of running, from list prices."),
+		"domain":            core.ComputedString(domainDescription),
 		"envd_access_token": schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "Token for E2B's agent in the sandbox."},
 	}
 	resp.Schema = schema.Schema{

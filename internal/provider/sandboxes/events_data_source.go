@@ -56,10 +56,7 @@ func (*sandboxEventsDataSource) Schema(_ context.Context, _ datasource.SchemaReq
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "When the team's sandboxes were created, changed, paused, resumed, snapshotted and killed. E2B's cloud only.",
 		Attributes: core.MergeAttributes(windowAttributes("events"), core.DataAttributes{
-			"sandbox_id": schema.StringAttribute{
-				Optional: true, Validators: validSandboxID.ForString(),
-				MarkdownDescription: "Only the events of this sandbox, which may have ended. Default: all of the team's.",
-			},
+			"sandbox_id": core.OptionalString(validSandboxID, "Only the events of this sandbox, which may have ended. Default: all of the team's."),
 			"types": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType,
 				Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(stringvalidator.OneOf(e2b.WebhookEvents...))},

@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
-	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
@@ -20,26 +18,13 @@ type windowModel struct {
 // windowAttributes returns the schema of windowModel. The descriptions call the entries items.
 func windowAttributes(items string) core.DataAttributes {
 	return core.DataAttributes{
-		"limit": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
-			MarkdownDescription: "Maximum number of " + items + " to return. Default: 100.",
-		},
-		"oldest_first": schema.BoolAttribute{
-			Optional:            true,
-			MarkdownDescription: "Whether to start from the oldest " + items + " instead of the newest. Default: `false`.",
-		},
+		"limit":        core.OptionalInt64(int64validator.AtLeast(1), "Maximum number of "+items+" to return. Default: 100."),
+		"oldest_first": core.OptionalBool("Whether to start from the oldest " + items + " instead of the newest. Default: `false`."),
 	}
 }
 
 // limitOrDefault returns the number of entries to return.
 func (m windowModel) limitOrDefault() int { return int(core.Int64Or(m.Limit, 100)) }
-
-// sandboxIDAttribute returns the argument that names the sandbox whose history is read.
-func sandboxIDAttribute() core.DataAttributes {
-	return core.DataAttributes{"sandbox_id": schema.StringAttribute{
-		Required: true, Validators: validSandboxID.ForString(), MarkdownDescription: "ID of the sandbox, which may have ended.",
-	}}
-}
 
 // preciseTimestamp formats a time in RFC 3339 with fractions of a second, which show the order of entries.
 func preciseTimestamp(at time.Time) string { return at.UTC().Format(time.RFC3339Nano) }

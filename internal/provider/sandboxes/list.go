@@ -22,12 +22,9 @@ var _ list.ListResourceWithConfigure = (*sandboxResource)(nil)
 // NewList returns the e2b_sandbox list resource.
 func NewList() list.ListResource { return &sandboxResource{core.NewResourceBase("e2b_sandbox")} }
 
-// sandboxListFilter is sandboxFilterModel for a list block, whose schema has no sets.
 type sandboxListFilter struct {
-	States       types.List   `tfsdk:"states"`
-	Metadata     types.Map    `tfsdk:"metadata"`
-	Template     types.String `tfsdk:"template"`
-	StartedAfter types.String `tfsdk:"started_after"`
+	sandboxFilterModel
+	States types.List `tfsdk:"states"`
 }
 
 func (*sandboxResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
@@ -40,18 +37,9 @@ func (*sandboxResource) ListResourceConfigSchema(_ context.Context, _ list.ListR
 				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(sandboxState)},
 				MarkdownDescription: statesFilterDescription,
 			},
-			"metadata": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: metadataFilterDescription,
-			},
-			"template": schema.StringAttribute{
-				Optional: true, Validators: untaggedTemplate.ForString(),
-				MarkdownDescription: templateFilterDescription,
-			},
-			"started_after": schema.StringAttribute{
-				Optional: true, Validators: core.RFC3339.ForString(),
-				MarkdownDescription: startedAfterFilterDescription,
-			},
+			"metadata":      metadataFilter,
+			"template":      templateFilter,
+			"started_after": startedAfterFilter,
 		},
 	}
 }
@@ -59,9 +47,8 @@ func (*sandboxResource) ListResourceConfigSchema(_ context.Context, _ list.ListR
 func (r *sandboxResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	stream.Results = core.Listing[sandboxListFilter, e2b.ListedSandbox, sandboxModel]{
 		Find: func(f sandboxListFilter) iter.Seq2[e2b.ListedSandbox, error] {
-			return r.API.Sandboxes(ctx, sandboxFilterModel{
-				States: core.StringSet(core.StringsOf(f.States)), Metadata: f.Metadata, Template: f.Template, StartedAfter: f.StartedAfter,
-			}.filter())
+			states := core.StringSet(core.StringsOf(f.States)) // without repeats
+			return r.API.Sandboxes(ctx, f.filter(core.StringsOf(states)))
 		},
 		Name: func(current e2b.ListedSandbox) (string, string) {
 			return current.ID, fmt.Sprintf("%s (%s, %s)", current.ID, cmp.Or(current.Alias, current.TemplateID), current.State)

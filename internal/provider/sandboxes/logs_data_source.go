@@ -40,7 +40,8 @@ func (*sandboxLogsDataSource) Schema(_ context.Context, _ datasource.SchemaReque
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "E2B's log of a sandbox, for up to seven days. Reading it does not resume the sandbox, and one that E2B does not know has no entries. " +
 			"The entries are stored in state, with whatever they tell of the sandbox's commands.",
-		Attributes: core.MergeAttributes(sandboxIDAttribute(), core.PeriodAttributes(), windowAttributes("entries"), core.DataAttributes{
+		Attributes: core.MergeAttributes(core.PeriodAttributes(), windowAttributes("entries"), core.DataAttributes{
+			"sandbox_id": core.RequiredString(validSandboxID, "ID of the sandbox, which may have ended."),
 			"level": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{stringvalidator.OneOf("debug", "info", "warn", "error")},
 				MarkdownDescription: "Lowest level to include: `debug`, `info`, `warn` or `error`. Default: all.",

@@ -60,9 +60,10 @@ func (*sandboxMetricsDataSource) Schema(_ context.Context, _ datasource.SchemaRe
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A sandbox's use of CPU, memory and disk. Reading it does not resume the sandbox. " +
 			"There are no samples for a sandbox that has only just started or that E2B does not know, or on a server without a metrics store.",
-		Attributes: core.MergeAttributes(sandboxIDAttribute(), core.PeriodAttributes(), core.DataAttributes{
-			"samples": core.ComputedObjects("The samples, oldest first.", sample),
-			"latest":  schema.SingleNestedAttribute{Computed: true, Attributes: sample, MarkdownDescription: "The newest sample, or null if there is none."},
+		Attributes: core.MergeAttributes(core.PeriodAttributes(), core.DataAttributes{
+			"sandbox_id": core.RequiredString(validSandboxID, "ID of the sandbox, which may have ended."),
+			"samples":    core.ComputedObjects("The samples, oldest first.", sample),
+			"latest":     schema.SingleNestedAttribute{Computed: true, Attributes: sample, MarkdownDescription: "The newest sample, or null if there is none."},
 		}),
 	}
 }

@@ -36,13 +36,19 @@ type sandboxModel struct {
 	Network        types.Object   `tfsdk:"network"`
 	Timeouts       timeouts.Value `tfsdk:"timeouts"`
 
+	sandboxFacts
+	sandboxRun
+	sandboxAccess
+}
+
+// sandboxAccess is what a client needs to reach a sandbox.
+type sandboxAccess struct {
 	Domain             types.String `tfsdk:"domain"`
 	EnvdAccessToken    types.String `tfsdk:"envd_access_token"`
 	TrafficAccessToken types.String `tfsdk:"traffic_access_token"`
-	sandboxFacts
 }
 
-// sandboxFacts is what E2B reports of any sandbox, shared by the resource and the data sources.
+// sandboxFacts is what stays the same for the life of a sandbox.
 type sandboxFacts struct {
 	ID            types.String  `tfsdk:"id"`
 	TemplateID    types.String  `tfsdk:"template_id"`
@@ -50,10 +56,9 @@ type sandboxFacts struct {
 	MemoryMB      types.Int64   `tfsdk:"memory_mb"`
 	DiskSizeMB    types.Int64   `tfsdk:"disk_size_mb"`
 	HourlyCostUSD types.Float64 `tfsdk:"hourly_cost_usd"`
-	sandboxRun
 }
 
-// sandboxRun is the facts that change when the sandbox pauses or resumes.
+// sandboxRun is what changes when the sandbox pauses or resumes.
 type sandboxRun struct {
 	State     types.String `tfsdk:"state"`
 	StartedAt types.String `tfsdk:"started_at"`
@@ -65,8 +70,11 @@ func factsOf(current e2b.ListedSandbox) sandboxFacts {
 		ID: types.StringValue(current.ID), TemplateID: types.StringValue(current.TemplateID),
 		CPUCount: types.Int64Value(current.CPUCount), MemoryMB: types.Int64Value(current.MemoryMB), DiskSizeMB: types.Int64Value(current.DiskSizeMB),
 		HourlyCostUSD: types.Float64Value(e2b.HourlyCostUSD(current.CPUCount, current.MemoryMB)),
-		sandboxRun:    sandboxRun{types.StringValue(string(current.State)), core.Timestamp(current.StartedAt), core.Timestamp(current.EndAt)},
 	}
+}
+
+func runOf(current e2b.ListedSandbox) sandboxRun {
+	return sandboxRun{types.StringValue(string(current.State)), core.Timestamp(current.StartedAt), core.Timestamp(current.EndAt)}
 }
 
 // spec converts a plan to the sandbox to start. config has the write-only values that the plan lacks.
@@ -120,7 +128,7 @@ func (m *sandboxModel) observeStart(started sandbox.Started, endpoints e2b.Endpo
 
 // observe records what E2B reports, except the network.
 func (m *sandboxModel) observe(current e2b.Sandbox, endpoints e2b.Endpoints) {
-	m.sandboxFacts = factsOf(current.ListedSandbox)
+	m.sandboxFacts, m.sandboxRun = factsOf(current.ListedSandbox), runOf(current.ListedSandbox)
 	m.EnvdAccessToken = core.StringOrNull(current.EnvdAccessToken)
 	// A paused sandbox does not report its domain.
 	if current.Domain != "" || !core.IsKnown(m.Domain) {

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
 )
@@ -30,6 +31,7 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 
 	adopting := sandboxImported.Get(ctx, req.Private)
 	if adopting {
+		warnOfLostSecrets(ctx, req.Config, prior.Network, diags)
 		var err error
 		if adopting, err = r.namesItsTemplate(ctx, plan.Template, prior); err != nil {
 			diags.Append(core.ErrorDiagnostic("Cannot compare the imported sandbox's template", core.AtAttribute(path.Root("template"), err)))
@@ -54,13 +56,13 @@ func (r *sandboxResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 // replacingArguments returns the changed arguments that need a new sandbox. Null and empty count as the same, as they do to E2B.
 // When an imported sandbox is being adopted, the arguments that E2B does not return are recorded with a warning instead.
 func replacingArguments(ctx context.Context, plan, prior sandboxModel, adopting bool, diags *diag.Diagnostics) path.Paths {
-	changed := core.DifferingNames(map[string]bool{
+	changed := names.Differing(map[string]bool{
 		"on_timeout":    plan.OnTimeout.Equal(prior.OnTimeout),
 		"auto_resume":   plan.AutoResume.Equal(prior.AutoResume),
 		"metadata":      core.SameEntries(ctx, plan.Metadata, prior.Metadata),
 		"volume_mounts": core.SameEntries(ctx, plan.VolumeMounts, prior.VolumeMounts),
 	})
-	unreadable := core.DifferingNames(map[string]bool{
+	unreadable := names.Differing(map[string]bool{
 		"template":       plan.Template.Equal(prior.Template),
 		"env":            core.SameEntries(ctx, plan.Env, prior.Env),
 		"env_wo_version": plan.EnvVersion.Equal(prior.EnvVersion),

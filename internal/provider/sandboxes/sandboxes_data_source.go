@@ -17,13 +17,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-// The descriptions of the filters are shared with the list resource.
-const (
-	statesFilterDescription       = "Only sandboxes in these states: `running`, `paused` or both. An empty filter matches both."
-	metadataFilterDescription     = "Only sandboxes that have all these labels, matched exactly."
-	templateFilterDescription     = "Only sandboxes of the template with this ID or name."
-	startedAfterFilterDescription = "Only sandboxes that started or resumed at or after this RFC 3339 time."
-)
+const statesFilterDescription = "Only sandboxes in these states: `running`, `paused` or both. An empty filter matches both."
 
 var untaggedTemplate = core.StringCheck{Subject: "template filter", Check: func(text string) error {
 	if e2b.ParseTemplateRef(text).HasTag {
@@ -32,17 +26,26 @@ var untaggedTemplate = core.StringCheck{Subject: "template filter", Check: func(
 	return e2b.CheckTemplateReference(text)
 }}
 
-// sandboxFilterModel is how users pick sandboxes.
+// sandboxFilterModel holds the filters that the data source and the list resource share. Each has its own
+// states, since the schema of a list block has no sets.
 type sandboxFilterModel struct {
-	States       types.Set    `tfsdk:"states"`
 	Metadata     types.Map    `tfsdk:"metadata"`
 	Template     types.String `tfsdk:"template"`
 	StartedAfter types.String `tfsdk:"started_after"`
 }
 
-func (m sandboxFilterModel) filter() e2b.SandboxFilter {
+var (
+	metadataFilter = schema.MapAttribute{
+		Optional: true, ElementType: types.StringType,
+		MarkdownDescription: "Only sandboxes that have all these labels, matched exactly.",
+	}
+	templateFilter     = core.OptionalString(untaggedTemplate, "Only sandboxes of the template with this ID or name.")
+	startedAfterFilter = core.OptionalString(core.RFC3339, "Only sandboxes that started or resumed at or after this RFC 3339 time.")
+)
+
+func (m sandboxFilterModel) filter(states []string) e2b.SandboxFilter {
 	filter := e2b.SandboxFilter{Metadata: core.StringMapOf(m.Metadata), Template: m.Template.ValueString()}
-	for _, state := range core.StringsOf(m.States) {
+	for _, state := range states {
 		filter.States = append(filter.States, e2b.SandboxState(state))
 	}
 	// Its validator has parsed it; null gives the zero time, which is no filter.
@@ -52,6 +55,7 @@ func (m sandboxFilterModel) filter() e2b.SandboxFilter {
 
 type sandboxesModel struct {
 	sandboxFilterModel
+	States        types.Set     `tfsdk:"states"`
 	Limit         types.Int64   `tfsdk:"limit"`
 	IDs           types.List    `tfsdk:"ids"`
 	Sandboxes     types.List    `tfsdk:"sandboxes"`
@@ -61,6 +65,7 @@ type sandboxesModel struct {
 
 type listedSandbox struct {
 	sandboxFacts
+	sandboxRun
 	TemplateName types.String `tfsdk:"template_name"`
 	EnvdVersion  types.String `tfsdk:"envd_version"`
 	Metadata     types.Map    `tfsdk:"metadata"`
@@ -69,7 +74,8 @@ type listedSandbox struct {
 
 func listedSandboxOf(sandbox e2b.ListedSandbox) listedSandbox {
 	return listedSandbox{
-		sandboxFacts: factsOf(sandbox), TemplateName: core.StringOrNull(sandbox.Alias), EnvdVersion: core.StringOrNull(sandbox.EnvdVersion),
+		sandboxFacts: factsOf(sandbox), sandboxRun: runOf(sandbox),
+		TemplateName: core.StringOrNull(sandbox.Alias), EnvdVersion: core.StringOrNull(sandbox.EnvdVersion),
 		Metadata: core.StringMap(sandbox.UserMetadata()), VolumeMounts: core.StringMap(mountsByPath(sandbox.VolumeMounts)),
 	}
 }
@@ -117,22 +123,10 @@ func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 				Validators:          []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(sandboxState)},
 				MarkdownDescription: statesFilterDescription,
 			},
-			"metadata": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: metadataFilterDescription,
-			},
-			"template": schema.StringAttribute{
-				Optional: true, Validators: untaggedTemplate.ForString(),
-				MarkdownDescription: templateFilterDescription,
-			},
-			"started_after": schema.StringAttribute{
-				Optional: true, Validators: core.RFC3339.ForString(),
-				MarkdownDescription: startedAfterFilterDescription,
-			},
-			"limit": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
-				MarkdownDescription: "The most sandboxes to return and to count. Default: all.",
-			},
+			"metadata":        metadataFilter,
+			"template":        templateFilter,
+			"started_after":   startedAfterFilter,
+			"limit":           core.OptionalInt64(int64validator.AtLeast(1), "The most sandboxes to return and to count. Default: all."),
 			"ids":             core.ComputedStrings("IDs of the sandboxes."),
 			"sandboxes":       core.ComputedObjects("The sandboxes.", listedSandboxAttributes()),
 			"running_count":   core.ComputedInt64("How many of them are running."),
@@ -143,7 +137,7 @@ func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 
 func (d *sandboxesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxesModel) error {
-		sandboxes, err := e2b.Collect(d.API.Sandboxes(ctx, m.filter()), int(m.Limit.ValueInt64()))
+		sandboxes, err := e2b.Collect(d.API.Sandboxes(ctx, m.filter(core.StringsOf(m.States))), int(m.Limit.ValueInt64()))
 		itemType, _ := m.Sandboxes.ElementType(ctx).(types.ObjectType)
 		ids, items := make([]string, len(sandboxes)), make([]attr.Value, len(sandboxes))
 		for i, sandbox := range sandboxes {

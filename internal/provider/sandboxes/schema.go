@@ -38,17 +38,11 @@ func mountValidators() []validator.Map {
 }
 
 func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	networkSettings := network.Block()
-	networkSettings.PlanModifiers = []planmodifier.Object{warnOfLostSecrets{}}
-
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A sandbox: a small VM started from a template, with the network rules that it runs under. " +
 			"Changing an argument updates the sandbox in place, unless its description says otherwise.",
 		Attributes: map[string]schema.Attribute{
-			"template": schema.StringAttribute{
-				Required: true, Validators: core.TemplateReference.ForString(),
-				MarkdownDescription: templateDescription + core.ChangeReplaces,
-			},
+			"template": core.RequiredString(core.TemplateReference, templateDescription+core.ChangeReplaces),
 			"timeout_seconds": schema.Int64Attribute{
 				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultTimeoutSeconds),
 				Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
@@ -69,14 +63,8 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 				Optional: true, Validators: []validator.String{sandboxState},
 				MarkdownDescription: "`running` or `paused`. Each apply brings the sandbox back to this state. Leave it out to accept either.",
 			},
-			"metadata": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: core.MetadataKey.ForMapKeys(),
-				MarkdownDescription: metadataDescription + core.ChangeReplaces,
-			},
-			"env": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: core.VariableName.ForMapKeys(),
-				MarkdownDescription: "Environment for the sandbox's commands. It is stored in state." + core.ChangeReplaces,
-			},
+			"metadata": core.OptionalStringMap(core.MetadataKey, metadataDescription+core.ChangeReplaces),
+			"env":      core.OptionalStringMap(core.VariableName, "Environment for the sandbox's commands. It is stored in state."+core.ChangeReplaces),
 			"env_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
 				Validators: append(core.VariableName.ForMapKeys(), mapvalidator.AlsoRequires(path.MatchRoot("env_wo_version"))),
@@ -84,20 +72,14 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 					"Once a command has run, any holder of the team's API key may be able to read it in the sandbox's log. " +
 					"Changing it has no effect until `env_wo_version` changes.",
 			},
-			"env_wo_version": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.AlsoRequires(path.MatchRoot("env_wo"))},
-				MarkdownDescription: "Any number. Required with `env_wo`." + core.ChangeReplaces,
-			},
+			"env_wo_version": core.OptionalInt64(int64validator.AlsoRequires(path.MatchRoot("env_wo")), "Any number. Required with `env_wo`."+core.ChangeReplaces),
 			"volume_mounts": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
 				Validators:          mountValidators(),
 				MarkdownDescription: mountsDescription + core.ChangeReplaces,
 			},
-			"files": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: validAbsolutePath.ForMapKeys(),
-				MarkdownDescription: "Text to write, by absolute path, owned by the sandbox's default user. Edits made inside the sandbox are not detected. " +
-					"Removing an entry deletes its file.",
-			},
+			"files": core.OptionalStringMap(validAbsolutePath, "Text to write, by absolute path, owned by the sandbox's default user. Edits made inside the sandbox are not detected. "+
+				"Removing an entry deletes its file."),
 			"setup_commands": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
 				MarkdownDescription: "Commands to run once, in order, after `files` are written. If one fails, the sandbox is killed. " +
@@ -117,12 +99,12 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 			"envd_access_token":    core.StableSecret("Token for E2B's agent in the sandbox."),
 			"traffic_access_token": core.StableSecret("Value for the `e2b-traffic-access-token` header when public traffic is off. Null after an import."),
 
-			"state":      schema.StringAttribute{Computed: true, MarkdownDescription: "`running` or `paused`."},
-			"started_at": schema.StringAttribute{Computed: true, MarkdownDescription: "When the sandbox last started or resumed, in RFC 3339."},
-			"end_at":     schema.StringAttribute{Computed: true, MarkdownDescription: "When the sandbox times out, or when it paused, in RFC 3339."},
+			"state":      core.ComputedString("`running` or `paused`."),
+			"started_at": core.ComputedString("When the sandbox last started or resumed, in RFC 3339."),
+			"end_at":     core.ComputedString("When the sandbox times out, or when it paused, in RFC 3339."),
 		},
 		Blocks: map[string]schema.Block{
-			"network":  networkSettings,
+			"network":  network.Block(),
 			"timeouts": sandboxTimeLimit.Block(ctx),
 		},
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
@@ -33,15 +34,15 @@ func NewSnapshotResource() resource.Resource {
 }
 
 func (r *snapshotResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	r.CheckNameAtPlan(ctx, req, resp, func(api *e2b.Client, ctx context.Context, name string) error {
-		return sandbox.CheckSnapshotName(ctx, api, name)
+	r.CheckNameAtPlan(ctx, req, resp, func(ctx context.Context, name string) error {
+		return sandbox.CheckSnapshotName(ctx, r.API, name)
 	})
 	var plan, prior snapshotModel
 	if req.Plan.Raw.IsNull() || req.State.Raw.IsNull() || core.AppendFailed(&resp.Diagnostics, append(req.Plan.Get(ctx, &plan), req.State.Get(ctx, &prior)...)) {
 		return
 	}
 	imported, ownName := prior.SandboxID.IsNull(), core.StringOrNull(e2b.ParseTemplateRef(prior.FullName.ValueString()).Name)
-	for _, argument := range core.DifferingNames(map[string]bool{
+	for _, argument := range names.Differing(map[string]bool{
 		"sandbox_id": imported || plan.SandboxID.Equal(prior.SandboxID),
 		"name":       imported && plan.Name.IsNull() || plan.Name.Equal(prior.Name) || plan.Name.Equal(ownName),
 	}) {

@@ -2,8 +2,6 @@ package sandboxes
 
 import (
 	"context"
-	"errors"
-	"regexp"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -14,17 +12,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-var (
-	snapshotName = core.StringCheck{Subject: "snapshot name", Check: e2b.CheckTemplateName}
-
-	sourceIDPattern = regexp.MustCompile(`^[a-z0-9]+$`)
-	snapshotSource  = core.StringCheck{Subject: "sandbox ID", Check: func(id string) error {
-		if !sourceIDPattern.MatchString(id) {
-			return errors.New("it has only lower-case letters and digits. Pass an e2b_sandbox's id")
-		}
-		return nil
-	}}
-)
+var snapshotName = core.StringCheck{Subject: "snapshot name", Check: e2b.CheckTemplateName}
 
 type snapshotModel struct {
 	ID             types.String   `tfsdk:"id"`
@@ -49,17 +37,11 @@ func (*snapshotResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"If a snapshot fails, the source sandbox can lose its work, and the error then says so. An interrupt or a timeout waits for a snapshot that has begun. " +
 			"A failed snapshot with a `name` leaves a hidden template, which the apply removes before it tries again; E2B can take five minutes to show it.",
 		Attributes: map[string]schema.Attribute{
-			"sandbox_id": schema.StringAttribute{
-				Required: true, Validators: snapshotSource.ForString(),
-				MarkdownDescription: "ID of the source. A running one keeps running; a paused one is resumed and paused again. " +
-					"E2B does not return it, so the first apply after an import only records it." + core.ChangeReplaces +
-					" Put it in `ignore_changes` to keep the snapshot when its source is replaced.",
-			},
-			"name": schema.StringAttribute{
-				Optional: true, Validators: snapshotName.ForString(),
-				MarkdownDescription: "Name to launch it by: lower-case letters, digits, `-` and `_`. A name that a template or another snapshot has is refused, " +
-					"so leave it out under `create_before_destroy`. A snapshot also inherits that setting from the sandboxes that start from it." + core.ChangeReplaces,
-			},
+			"sandbox_id": core.RequiredString(validSandboxID, "ID of the source. A running one keeps running; a paused one is resumed and paused again. "+
+				"E2B does not return it, so the first apply after an import only records it."+core.ChangeReplaces+
+				" Put it in `ignore_changes` to keep the snapshot when its source is replaced."),
+			"name": core.OptionalString(snapshotName, "Name to launch it by: lower-case letters, digits, `-` and `_`. A name that a template or another snapshot has is refused, "+
+				"so leave it out under `create_before_destroy`. A snapshot also inherits that setting from the sandboxes that start from it."+core.ChangeReplaces),
 
 			"id":        core.StableString("ID of the snapshot, which a sandbox takes as its `template`."),
 			"full_name": core.StableString("Its name with the team, as `team/name`. Null without a name."),

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"golang.org/x/sync/errgroup"
 
@@ -41,15 +40,10 @@ func (*snapshotsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "The team's snapshots, newest first. Each one that has a name takes a further call, for its ID.",
 		Attributes: core.DataAttributes{
-			"sandbox_id": schema.StringAttribute{
-				Optional: true, Validators: snapshotSource.ForString(), MarkdownDescription: "Only the snapshots of this sandbox, which may be gone. A server that ignores this filter gives an error, since no snapshot shows its source.",
-			},
-			"name": schema.StringAttribute{
-				Optional: true, Validators: snapshotName.ForString(), MarkdownDescription: "Only the snapshot of this name.",
-			},
-			"limit": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: "The most snapshots to return. Default: all.",
-			},
+			"sandbox_id": core.OptionalString(validSandboxID,
+				"Only the snapshots of this sandbox, which may be gone. A server that ignores this filter gives an error, since no snapshot shows its source."),
+			"name":  core.OptionalString(snapshotName, "Only the snapshot of this name."),
+			"limit": core.OptionalInt64(int64validator.AtLeast(1), "The most snapshots to return. Default: all."),
 
 			"ids": core.ComputedStrings("IDs of the snapshots."),
 			"snapshots": core.ComputedObjects("The snapshots.", core.DataAttributes{
@@ -70,11 +64,7 @@ func (d *snapshotsDataSource) Read(ctx context.Context, req datasource.ReadReque
 			return err
 		}
 		m.Snapshots, err = d.facts(ctx, snapshots)
-		ids := make([]string, len(m.Snapshots))
-		for i, snapshot := range m.Snapshots {
-			ids[i] = snapshot.ID.ValueString()
-		}
-		m.IDs = core.StringList(ids)
+		m.IDs = core.StringList(core.ConvertAll(m.Snapshots, func(f snapshotFacts) string { return f.ID.ValueString() }))
 		return err
 	})
 }

@@ -42,7 +42,7 @@ func (r *sandboxResource) Update(ctx context.Context, req resource.UpdateRequest
 			lifetime.Hours(), lifetime.Seconds(), core.Timestamp(current.EndAt).ValueString()))
 	}
 
-	plan.sandboxRun = factsOf(current.ListedSandbox).sandboxRun
+	plan.sandboxRun = runOf(current.ListedSandbox)
 	plan.State = core.ConfiguredOr(plan.DesiredState, plan.State)
 	diags.Append(sandboxImported.Set(ctx, resp.Private, false)...)
 	diags.Append(core.SaveState(ctx, &resp.State, resp.Identity, &plan)...)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/network"
 )
 
 type policyModel struct {
@@ -30,9 +31,7 @@ type matchModel struct {
 }
 
 type ceilingModel struct {
-	AllowOut            types.Set  `tfsdk:"allow_out"`
-	DenyOut             types.Set  `tfsdk:"deny_out"`
-	AllowUnlisted       types.Bool `tfsdk:"allow_unlisted"`
+	network.Lists
 	AllowInternetAccess types.Bool `tfsdk:"allow_internet_access"`
 	AllowPublicTraffic  types.Bool `tfsdk:"allow_public_traffic"`
 }
@@ -67,7 +66,7 @@ func specOf(ctx context.Context, block types.Object, diags *diag.Diagnostics) po
 	}
 	if core.IsKnown(m.Network) {
 		spec.Network = &policy.NetworkSpec{
-			Intent:     policy.Intent{Allow: core.StringsOf(ceiling.AllowOut), Deny: core.StringsOf(ceiling.DenyOut), AllowUnlisted: ceiling.AllowUnlisted.ValueBool()},
+			Intent:     ceiling.Intent(),
 			NoInternet: mayBeFalse(ceiling.AllowInternetAccess), NoPublicTraffic: mayBeFalse(ceiling.AllowPublicTraffic),
 		}
 	}

@@ -27,10 +27,7 @@ func (*settingsResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 			"so between runs anyone with the API key can break it. Destroying it removes the policy from state and changes no sandbox. " +
 			"Changing any argument updates the settings in place. A maximum or a rule that is left out is not checked.",
 		Attributes: map[string]schema.Attribute{
-			"max_running_sandboxes": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
-				MarkdownDescription: "Warn when more sandboxes than this are running.",
-			},
+			"max_running_sandboxes": core.OptionalInt64(int64validator.AtLeast(0), "Warn when more sandboxes than this are running."),
 			"max_hourly_cost_usd": schema.Float64Attribute{
 				Optional: true, Validators: []validator.Float64{float64validator.AtLeast(0)},
 				MarkdownDescription: "Warn when `hourly_cost_usd` is above this many US dollars.",
@@ -41,47 +38,31 @@ func (*settingsResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 				Computed: true, MarkdownDescription: "The first 100 violations, sorted by sandbox, policy and rule.",
 				NestedObject: schema.NestedAttributeObject{Attributes: violationAttributes()},
 			},
-			"violation_count":   computedInt64("Number of violations, including those that `violations` leaves out. A sandbox has one for each rule of each policy that it breaks."),
-			"mendable_count":    computedInt64("Number of sandboxes that an apply would repair or pause. While it is above zero, a plan shows an update."),
-			"running_sandboxes": computedInt64("Number of the team's sandboxes that are running."),
-			"hourly_cost_usd": schema.Float64Attribute{
-				Computed: true, MarkdownDescription: "Estimated US dollars an hour for the running sandboxes, from list prices.",
-			},
-			"sdk_options": schema.MapAttribute{
-				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "For each policy, by name, JSON options with which the JS SDK's `Sandbox.create` starts a sandbox that complies. " +
-					"The caller must add the template and the keys of `required_metadata`. The options are known at plan.",
-			},
-			"sdk_options_python": schema.MapAttribute{
-				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "`sdk_options` as keyword arguments for the Python SDK's `Sandbox.create`.",
-			},
+			"violation_count":   core.ComputedInt64("Number of violations, including those that `violations` leaves out. A sandbox has one for each rule of each policy that it breaks."),
+			"mendable_count":    core.ComputedInt64("Number of sandboxes that an apply would repair or pause. While it is above zero, a plan shows an update."),
+			"running_sandboxes": core.ComputedInt64("Number of the team's sandboxes that are running."),
+			"hourly_cost_usd":   core.ComputedFloat64("Estimated US dollars an hour for the running sandboxes, from list prices."),
+			"sdk_options": core.ComputedStringMap("For each policy, by name, JSON options with which the JS SDK's `Sandbox.create` starts a sandbox that complies. " +
+				"The caller must add the template and the keys of `required_metadata`. The options are known at plan."),
+			"sdk_options_python": core.ComputedStringMap("`sdk_options` as keyword arguments for the Python SDK's `Sandbox.create`."),
 			"limits": schema.SingleNestedAttribute{
 				Computed: true, Attributes: limitsAttributes(),
 				MarkdownDescription: "What the team's plan allows, from E2B. Null unless the provider has `admin_token` and `team_id`, and the server reports limits.",
 			},
-			"blocked":        schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether E2B keeps the team from starting sandboxes. Null whenever `limits` is null."},
-			"blocked_reason": computedString("E2B's reason for `blocked`, if it gives one."),
+			"blocked":        core.ComputedBool("Whether E2B keeps the team from starting sandboxes. Null whenever `limits` is null."),
+			"blocked_reason": core.ComputedString("E2B's reason for `blocked`, if it gives one."),
 		},
 		Blocks: map[string]schema.Block{"sandbox_policy": sandboxPolicyBlock()},
 	}
 }
 
 func sandboxPolicyBlock() schema.ListNestedBlock {
-	maximum := func(description string) schema.Int64Attribute {
-		return schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
-			MarkdownDescription: description,
-		}
-	}
+	positive := int64validator.Between(1, math.MaxInt32)
 	return schema.ListNestedBlock{
 		MarkdownDescription: "Rules for the sandboxes that `match` selects. A sandbox must obey every policy that matches it.",
 		NestedObject: schema.NestedBlockObject{
 			Attributes: map[string]schema.Attribute{
-				"name": schema.StringAttribute{
-					Required: true, Validators: core.NonBlank.ForString(),
-					MarkdownDescription: "Unique name of the policy. It appears in `violations`, and is the key in `sdk_options`.",
-				},
+				"name": core.RequiredString(core.NonBlank, "Unique name of the policy. It appears in `violations`, and is the key in `sdk_options`."),
 				"enforcement": schema.StringAttribute{
 					Optional: true, Computed: true, Default: stringdefault.StaticString(string(policy.Audit)),
 					Validators: []validator.String{stringvalidator.OneOf(string(policy.Audit), string(policy.Repair), string(policy.Pause))},
@@ -89,17 +70,11 @@ func sandboxPolicyBlock() schema.ListNestedBlock {
 						"A repair does not cut connections that are already open. " +
 						"Paused sandboxes, and those that this provider started, are only reported. Default: `audit`.",
 				},
-				"max_timeout_seconds": maximum("Maximum number of seconds that a running sandbox may have left."),
-				"max_cpu_count":       maximum("Maximum number of vCPUs that a sandbox may have."),
-				"max_memory_mb":       maximum("Maximum memory that a sandbox may have, in MiB."),
-				"required_metadata": schema.SetAttribute{
-					Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForSetElements(),
-					MarkdownDescription: "Metadata keys that must have a value that is not empty.",
-				},
-				"exclude_sandbox_ids": schema.SetAttribute{
-					Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForSetElements(),
-					MarkdownDescription: "IDs of sandboxes that the policy neither checks nor changes, such as an imported `e2b_sandbox`.",
-				},
+				"max_timeout_seconds": core.OptionalInt64(positive, "Maximum number of seconds that a running sandbox may have left."),
+				"max_cpu_count":       core.OptionalInt64(positive, "Maximum number of vCPUs that a sandbox may have."),
+				"max_memory_mb":       core.OptionalInt64(positive, "Maximum memory that a sandbox may have, in MiB."),
+				"required_metadata":   core.OptionalStringSet(core.NonBlank, "Metadata keys that must have a value that is not empty."),
+				"exclude_sandbox_ids": core.OptionalStringSet(core.NonBlank, "IDs of sandboxes that the policy neither checks nor changes, such as an imported `e2b_sandbox`."),
 			},
 			Blocks: map[string]schema.Block{"match": matchBlock(), "network": ceilingBlock()},
 		},
@@ -126,10 +101,7 @@ func matchBlock() schema.SingleNestedBlock {
 
 // ceilingBlock takes its egress arguments from a sandbox's network, so that they mean the same.
 func ceilingBlock() schema.SingleNestedBlock {
-	attributes := map[string]schema.Attribute{"allow_public_traffic": schema.BoolAttribute{
-		Optional:            true,
-		MarkdownDescription: "If `false`, a sandbox complies only if its URLs need a token. This cannot be repaired, since E2B sets it when the sandbox starts. Default: `true`, which allows both kinds.",
-	}}
+	attributes := map[string]schema.Attribute{"allow_public_traffic": core.OptionalBool("If `false`, a sandbox complies only if its URLs need a token. This cannot be repaired, since E2B sets it when the sandbox starts. Default: `true`, which allows both kinds.")}
 	sandboxAttributes := network.Block().Attributes
 	for _, name := range []string{"allow_out", "deny_out", "allow_unlisted", "allow_internet_access"} {
 		attributes[name] = sandboxAttributes[name]
@@ -143,31 +115,23 @@ func ceilingBlock() schema.SingleNestedBlock {
 
 func violationAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"sandbox_id": computedString("ID of the sandbox."),
-		"policy":     computedString("Name of the policy."),
-		"rule": computedString("`network`, `allow_public_traffic`, `max_timeout_seconds`, `required_metadata`, `max_cpu_count` or `max_memory_mb`; " +
+		"sandbox_id": core.ComputedString("ID of the sandbox."),
+		"policy":     core.ComputedString("Name of the policy."),
+		"rule": core.ComputedString("`network`, `allow_public_traffic`, `max_timeout_seconds`, `required_metadata`, `max_cpu_count` or `max_memory_mb`; " +
 			"or `unreadable` for a sandbox that could not be checked."),
-		"detail": computedString("How the sandbox breaks the rule. It does not change as time passes."),
+		"detail": core.ComputedString("How the sandbox breaks the rule. It does not change as time passes."),
 	}
 }
 
 func limitsAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"max_length_hours":           computedInt64("Maximum number of hours that a sandbox may run without a pause."),
-		"concurrent_sandboxes":       computedInt64("Maximum number of sandboxes that may run at once."),
-		"concurrent_template_builds": computedInt64("Maximum number of builds that may run at once."),
-		"max_cpu_count":              computedInt64("Maximum number of vCPUs of a template."),
-		"max_memory_mb":              computedInt64("Maximum memory of a template, in MiB."),
-		"disk_mb":                    computedInt64("Disk that the plan includes, in MiB."),
-		"max_free_disk_mb":           computedInt64("Maximum value of a template's `min_free_disk_mb`, in MiB."),
-		"events_ttl_days":            computedInt64("Days for which sandbox events are kept."),
+		"max_length_hours":           core.ComputedInt64("Maximum number of hours that a sandbox may run without a pause."),
+		"concurrent_sandboxes":       core.ComputedInt64("Maximum number of sandboxes that may run at once."),
+		"concurrent_template_builds": core.ComputedInt64("Maximum number of builds that may run at once."),
+		"max_cpu_count":              core.ComputedInt64("Maximum number of vCPUs of a template."),
+		"max_memory_mb":              core.ComputedInt64("Maximum memory of a template, in MiB."),
+		"disk_mb":                    core.ComputedInt64("Disk that the plan includes, in MiB."),
+		"max_free_disk_mb":           core.ComputedInt64("Maximum value of a template's `min_free_disk_mb`, in MiB."),
+		"events_ttl_days":            core.ComputedInt64("Days for which sandbox events are kept."),
 	}
-}
-
-func computedString(description string) schema.Attribute {
-	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
-}
-
-func computedInt64(description string) schema.Attribute {
-	return schema.Int64Attribute{Computed: true, MarkdownDescription: description}
 }

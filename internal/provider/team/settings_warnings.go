@@ -13,6 +13,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/fleet"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/names"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/policy"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
@@ -70,7 +71,7 @@ func describeViolations(violations []policy.Violation) string {
 	for _, g := range slices.SortedFunc(maps.Keys(ids), func(a, b group) int { return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.remedy, b.remedy)) }) {
 		paragraph := fmt.Sprintf("%s: %s (%s)\n  %s", g.rule, countSandboxes(len(ids[g])), remedyDescriptions[g.remedy], example[g])
 		if others := ids[g][1:]; len(others) > 0 {
-			paragraph += "\n  also " + core.JoinFirst(others, mostNamedSandboxes-1)
+			paragraph += "\n  also " + names.JoinFirst(others, mostNamedSandboxes-1)
 		}
 		paragraphs = append(paragraphs, paragraph)
 	}
@@ -87,7 +88,7 @@ func countSandboxes(count int) string {
 func warnOfUnknownTemplates(report fleet.Report, diags *diag.Diagnostics) {
 	if len(report.UnknownTemplates) > 0 {
 		diags.AddAttributeWarning(path.Root("sandbox_policy"), "A policy names a template that is not found", fmt.Sprintf(
-			"E2B shows none of these from match.templates, so they match no sandbox: %s. Unless this apply makes them, or they are another team's, check the spelling.", core.JoinFirst(report.UnknownTemplates, 10)))
+			"E2B shows none of these from match.templates, so they match no sandbox: %s. Unless this apply makes them, or they are another team's, check the spelling.", names.JoinFirst(report.UnknownTemplates, 10)))
 	}
 }
 
@@ -106,7 +107,7 @@ func warnOfSharedMarkers(report fleet.Report, diags *diag.Diagnostics) {
 	if len(report.CopiedMarkers) > 0 {
 		diags.AddWarning("Sandboxes share Terraform's marker", fmt.Sprintf(
 			"These have the same %s metadata that another sandbox has or had, as a fork does, so the policy treats them like any other sandbox: %s. "+
-				"If one of them is an e2b_sandbox, put its id in exclude_sandbox_ids.", e2b.CreateIDKey, core.JoinFirst(report.CopiedMarkers, 10)))
+				"If one of them is an e2b_sandbox, put its id in exclude_sandbox_ids.", e2b.CreateIDKey, names.JoinFirst(report.CopiedMarkers, 10)))
 	}
 }
 
