@@ -4,6 +4,8 @@
 package lower
 
 import (
+	"fmt"
+
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 )
@@ -42,9 +44,32 @@ func (s Step) FilesHash() string {
 
 // Lower returns the build of a template or of a stage.
 func Lower(r *recipe.Recipe) (Build, error) {
+	if r.Docker {
+		build := lowerDocker(r)
+		return build, build.checkSizes()
+	}
 	build := Build{FromImage: r.FromImage, FromTemplate: r.FromTemplate, StartCmd: r.StartCmd, ReadyCmd: r.ReadyCmd}
 	for _, step := range r.Steps {
 		build.Steps = append(build.Steps, Step{Type: step.Type, Args: step.Args, Layer: step.Layer, Origin: step.Origin})
 	}
-	return build, nil
+	return build, build.checkSizes()
+}
+
+// maxCommandSize is Linux's limit for one argument, and E2B passes a whole command to bash as one.
+const maxCommandSize = 128<<10 - 1
+
+func (b Build) checkSizes() error {
+	const tooLong = "%s is too long: with its variables it must fit in 128 KiB. Put the long text in a file and copy that"
+	for _, step := range b.Steps {
+		if step.Type == "RUN" && len(step.Args[0]) > maxCommandSize {
+			return fmt.Errorf(tooLong, step.Origin)
+		}
+	}
+	if len(b.StartCmd) > maxCommandSize {
+		return fmt.Errorf(tooLong, "the start command")
+	}
+	if len(b.ReadyCmd) > maxCommandSize {
+		return fmt.Errorf(tooLong, "ready_cmd")
+	}
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/lower"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
@@ -34,9 +35,9 @@ var (
 	plainClass = regexp.MustCompile(`^\[([0-9A-Za-z](-[0-9A-Za-z])?)+\]`)
 
 	// leftOut is what a stage's sandbox has and the stage does not: the kernel's files, E2B's and the provider's.
-	leftOut = []string{
-		"/proc", "/sys", "/dev", "/.e2b", "/usr/bin/envd", "/run/e2b", "/run/systemd", "/var/lib/terraform-e2b", exportDirectory,
-	}
+	leftOut = append([]string{
+		"/proc", "/sys", "/dev", "/usr/bin/envd", "/run/e2b", "/run/systemd", exportDirectory,
+	}, lower.OwnPaths...)
 
 	errIncomplete = errors.New("its files did not arrive whole; apply again")
 )

@@ -58,6 +58,8 @@ type Copy struct {
 	Destination string `json:"destination"`
 	// Owner is --chown, whose names are looked up in the stage being built. If it is empty, the files keep the owners that they have in Files.
 	Owner string `json:"owner,omitempty"`
+	// DirectoryMode is for the directories that are made for Destination: Docker gives them an octal --chmod too. Empty is 0755.
+	DirectoryMode string `json:"directory_mode,omitempty"`
 }
 
 // Workdir is a WORKDIR instruction: it makes the missing parts of Path, owned by User.

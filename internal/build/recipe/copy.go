@@ -29,6 +29,7 @@ type transfer struct {
 	chown       string // the owner as Copy.Owner has it
 	keepOwners  bool   // of unpacked archives
 	chmod       layer.Chmod
+	octalMode   string // --chmod, unless it is symbolic
 	tree        *layer.Tree
 	// mayOverwrite is Docker's rule that several files replace one another at a
 	// destination that is no directory.
@@ -51,7 +52,11 @@ func (c *compiler) newTransfer(destination string, owner account, mode string) (
 	if c.recipe.Docker {
 		tree.KeepModes()
 	}
-	return &transfer{destination: destination, owner: owner, chmod: chmod, tree: tree}, nil
+	t := &transfer{destination: destination, owner: owner, chmod: chmod, tree: tree}
+	if isNumber(mode) && c.origin.Attribute != "step" {
+		t.octalMode = fmt.Sprintf("%o", chmod(0, true)&0o777)
+	}
+	return t, nil
 }
 
 // payload reads the gathered files.

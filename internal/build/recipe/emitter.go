@@ -78,7 +78,7 @@ func (c *compiler) emitFiles(files *Files, t *transfer) error {
 		destination = asDirectory(destination)
 	}
 	c.warnOfFinalChanges(t, destination)
-	return c.emitStep(Step{Action: &Action{Copy: &Copy{Files: files, Destination: destination, Owner: t.chown}}})
+	return c.emitStep(Step{Action: &Action{Copy: &Copy{Files: files, Destination: destination, Owner: t.chown, DirectoryMode: t.octalMode}}})
 }
 
 // allText returns all the text of a step that a user may have supplied.
