@@ -88,23 +88,25 @@ func (w *buildWatcher) result(progress e2b.BuildProgress) error {
 		return nil
 	}
 	return &BuildError{
-		BuildID: w.ref.BuildID, Stage: w.job.Content.Recipe.StageName, Step: w.describeStep(progress.Reason.Step),
+		BuildID: w.ref.BuildID, Step: w.describeStep(progress.Reason.Step),
 		Reason: w.redactor.Text(progress.Reason.Message), Output: w.tail.String(), cancelled: progress.Cancelled(),
 	}
 }
 
 func (w *buildWatcher) stopped(cause error) error {
-	return &BuildError{
-		BuildID: w.ref.BuildID, Stage: w.job.Content.Recipe.StageName, Step: w.describeStep(w.lastStep),
-		Output: w.tail.String(), Stopped: cause,
-	}
+	return &BuildError{BuildID: w.ref.BuildID, Step: w.describeStep(w.lastStep), Output: w.tail.String(), Stopped: cause}
 }
 
 // describeStep turns E2B's name for a step into the place where the user wrote it.
 func (w *buildWatcher) describeStep(step string) string {
-	steps := w.job.lowered.Steps
-	if number, err := strconv.Atoi(step); err == nil && number >= 1 && number <= len(steps) {
+	steps, built := w.job.lowered.Steps, w.job.Content.Recipe
+	number, _ := strconv.Atoi(step)
+	if number >= 1 && number <= len(steps) && (built.StageName == "" || steps[number-1].Origin.Stage != "") {
 		return steps[number-1].Origin.String()
+	}
+	if built.StageName != "" {
+		// What fails outside a stage's own instructions is reported at its FROM.
+		return built.BaseOrigin().String()
 	}
 	switch step {
 	case "base":

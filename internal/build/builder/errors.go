@@ -15,7 +15,6 @@ var errCancelledByOtherRun = errors.New("another run is building this template a
 // BuildError is a build that failed, or that we stopped waiting for.
 type BuildError struct {
 	BuildID string
-	Stage   string // empty for the template's own build
 	Step    string // as the user wrote it; empty if E2B names none
 	Reason  string // E2B's words, without secrets
 	Output  string // the last lines
@@ -28,10 +27,6 @@ type BuildError struct {
 
 func (e *BuildError) Error() string {
 	var where, output string
-	build := e.BuildID
-	if e.Stage != "" {
-		build += fmt.Sprintf(" of stage %q", e.Stage)
-	}
 	if e.Step != "" {
 		where = " at " + e.Step
 	}
@@ -39,9 +34,9 @@ func (e *BuildError) Error() string {
 		output = "\n\nLast lines of its output:\n" + e.Output
 	}
 	if e.Stopped != nil {
-		return fmt.Sprintf("Stopped waiting for build %s%s: %v%s", build, where, e.Stopped, output)
+		return fmt.Sprintf("Stopped waiting for build %s%s: %v%s", e.BuildID, where, e.Stopped, output)
 	}
-	return fmt.Sprintf("Build %s failed%s.\n\nE2B says: %s%s", build, where, e.Reason, output)
+	return fmt.Sprintf("Build %s failed%s.\n\nE2B says: %s%s", e.BuildID, where, e.Reason, output)
 }
 
 func (e *BuildError) Unwrap() error { return e.Stopped }

@@ -41,38 +41,27 @@ type stage struct {
 }
 
 // sourceStages returns the stages that E2B must build before the files can be read.
-func sourceStages(files *recipe.Files) []*recipe.Recipe {
-	switch {
-	case files == nil || files.Stage == nil:
+func sourceStages(files *recipe.Files) (stages []*recipe.Recipe) {
+	if files == nil || files.Stage == nil {
 		return nil
-	case files.Stage.FromImage == recipe.Scratch:
-		return slices.DeleteFunc(reachableStages(files.Stage, isScratch), isScratch)
 	}
-	return []*recipe.Recipe{files.Stage}
-}
-
-// allStages returns every stage that the recipe depends on and that E2B builds.
-func allStages(r *recipe.Recipe) []*recipe.Recipe {
-	return slices.DeleteFunc(reachableStages(r, func(*recipe.Recipe) bool { return true }), isScratch)
-}
-
-// reachableStages returns the stages that r copies from, and so on through each one for which follow is true.
-func reachableStages(r *recipe.Recipe, follow func(*recipe.Recipe) bool) []*recipe.Recipe {
-	found := []*recipe.Recipe{r}
-	for i := 0; i < len(found); i++ {
-		if i > 0 && !follow(found[i]) {
-			continue
-		}
-		for _, step := range found[i].Steps {
-			for _, files := range step.Files() {
-				if files.Stage != nil && !slices.Contains(found, files.Stage) {
-					found = append(found, files.Stage)
+	if !isScratch(files.Stage) {
+		return []*recipe.Recipe{files.Stage}
+	}
+	for _, step := range files.Stage.Steps {
+		for _, copied := range step.Files() {
+			for _, stage := range sourceStages(copied) {
+				if !slices.Contains(stages, stage) {
+					stages = append(stages, stage)
 				}
 			}
 		}
 	}
-	return found[1:]
+	return stages
 }
+
+// allStages returns every stage that the recipe depends on and that E2B builds.
+func allStages(r *recipe.Recipe) []*recipe.Recipe { return slices.DeleteFunc(r.Stages(), isScratch) }
 
 func isScratch(r *recipe.Recipe) bool { return r.FromImage == recipe.Scratch }
 
