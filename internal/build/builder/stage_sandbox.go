@@ -2,7 +2,6 @@ package builder
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -87,19 +86,12 @@ func (s *sharedSandbox) release() {
 // stageSandbox implements payload.Sandbox.
 type stageSandbox struct{ agent envd.Agent }
 
-// Run marks each line of the script's standard output, because the agent mixes it with the error
-// output and with whatever the stage's profile files print.
 func (s stageSandbox) Run(ctx context.Context, script string) (string, error) {
-	const markLines = `output=$(/bin/bash --noprofile --norc -c %s </dev/null) && printf '\n%%s\n' "%[2]s${output//$'\n'/$'\n'%[2]s}"`
-	mark := rand.Text()
 	var lines []string
 	err := s.agent.Run(ctx, envd.Command{
-		Script: fmt.Sprintf(markLines, shell.Quote(script), mark), User: "root", Workdir: "/",
-		OnLine: func(line string) {
-			if text, marked := strings.CutPrefix(line, mark); marked {
-				lines = append(lines, text)
-			}
-		},
+		// A shell of its own has none of the functions and options that the stage's profile files set.
+		Script: "/bin/bash --noprofile --norc -c " + shell.Quote(script), User: "root", Workdir: "/",
+		OnLine: func(line string) { lines = append(lines, line) },
 	})
 	if _, ran := errors.AsType[*envd.ExitError](err); err != nil && !ran {
 		return "", stageSandboxError{err}

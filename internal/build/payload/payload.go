@@ -28,7 +28,7 @@ type Stages interface {
 
 // Sandbox is a sandbox of a stage in which lower.RestoreStageScript has been run.
 type Sandbox interface {
-	// Run runs a bash script as root and returns its standard output, which is short. An exit status other than 0 is an error.
+	// Run runs a bash script as root and returns its output, with whatever a login profile prints. An exit status other than 0 is an error.
 	Run(ctx context.Context, script string) (string, error)
 	// Open streams a file, read as root.
 	Open(ctx context.Context, path string) (io.ReadCloser, error)

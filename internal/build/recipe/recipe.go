@@ -86,6 +86,9 @@ type Step struct {
 	Origin Origin
 }
 
+// BaseOrigin returns where the user named the base image or template.
+func (r *Recipe) BaseOrigin() Origin { return r.baseOrigin }
+
 // Origin says where the user wrote something. One instruction may give several
 // steps. The zero Origin marks the provider's own set-up.
 type Origin struct {

@@ -3,7 +3,6 @@ package templates
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -39,13 +38,12 @@ func templateDiagnostic(summary string, err error) diag.Diagnostic {
 	return core.ErrorDiagnostic(summary, err)
 }
 
-// separateErrors returns the parts of a joined error, so that each gets a diagnostic of its own.
+// separateErrors returns each problem of a compile, so that it gets a diagnostic of its own.
 func separateErrors(err error) []error {
-	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // A wrapped join has a message of its own.
-	if !ok {
-		return []error{err}
+	if problems := recipe.Problems(err); len(problems) > 1 {
+		return core.ConvertAll(problems, func(problem *recipe.Problem) error { return problem })
 	}
-	return slices.Concat(core.ConvertAll(joined.Unwrap(), separateErrors)...)
+	return []error{err}
 }
 
 // filesDiagnostic reports a failure to compile the template at plan, with a hint if a file is missing.

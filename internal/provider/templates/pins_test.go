@@ -24,7 +24,6 @@ type imageWorkspace struct {
 }
 
 func newImageWorkspace(t *testing.T, config registry.Config) *imageWorkspace {
-	t.Parallel()
 	w := &imageWorkspace{Workspace: fixture.OnCloud(t), registry: registry.Start(t, config)}
 	w.moveTag("1")
 	w.Write("app/Dockerfile", "FROM "+w.base.Name+"\nCOPY main.py /app/\n")
@@ -129,6 +128,7 @@ func TestASavedPlanNeverBuildsAnotherImage(t *testing.T) {
 }
 
 func TestUnknownValuesLeaveTheLookupToTheApply(t *testing.T) {
+	t.Parallel()
 	const login = "registry_auth {\nusername = \"ada\"\npassword_wo = %s\n}\n"
 	known := fmt.Sprintf(login, `"hunter22"`)
 	for name, config := range map[string]string{
@@ -156,7 +156,6 @@ func TestImportPinsTheImagesAndBuildsNothing(t *testing.T) {
 }
 
 func TestStatePinsADownloadWithoutAChecksum(t *testing.T) {
-	t.Parallel()
 	var version, requests atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
@@ -177,7 +176,6 @@ func TestStatePinsADownloadWithoutAChecksum(t *testing.T) {
 }
 
 func TestWritingADefaultOutBuildsNothing(t *testing.T) {
-	t.Parallel()
 	w := fixture.OnCloud(t)
 	w.Config(fixture.TemplateThatRuns("true", "") + fixture.BoxOfApp).TryApply().Succeeds()
 	defaults := "compatibility = \"e2b\"\npull = \"missing\"\nexport_env = false"
@@ -186,7 +184,6 @@ func TestWritingADefaultOutBuildsNothing(t *testing.T) {
 }
 
 func TestEachErrorOfADockerfileIsADiagnostic(t *testing.T) {
-	t.Parallel()
 	w := fixture.OnCloud(t).Config(fixture.Template(`dockerfile = "app/Dockerfile"`))
 	w.Write("app/Dockerfile", "FROM debian:12\nCOPY first.txt /\nCOPY second.txt /\n")
 	w.TryPlan().Fails("Dockerfile:2", "Dockerfile:3")
