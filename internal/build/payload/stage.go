@@ -86,6 +86,10 @@ func (l loader) fetchExport(ctx context.Context, sandbox Sandbox, archive, summa
 	err = u.unpackAll(ctx, bufio.NewReaderSize(io.TeeReader(body, io.MultiWriter(hash, &size)), bufferSize))
 	switch {
 	case errors.Is(err, errDamaged):
+		// A download that broke off says why, which tells the caller whether the sandbox is lost.
+		if _, cause := body.Read(make([]byte, 1)); cause != nil && !errors.Is(cause, io.EOF) {
+			return nil, fmt.Errorf("%w (%w)", errIncomplete, cause)
+		}
 		return nil, errIncomplete
 	case err != nil:
 		return nil, err
