@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"context"
 	"slices"
 	"time"
 )
@@ -17,10 +18,12 @@ const (
 
 // progress follows a build's timeline on the simulator's clock.
 type progress struct {
-	// computed is closed once the builder has set the timeline, in the background.
+	// computed is closed once the builder has completed the timeline, in the background.
 	computed  chan struct{}
 	headStart time.Time // real time
-	timeline  *timeline
+	timeline  timeline
+	// stop ends the commands that the builder is running.
+	stop context.CancelFunc
 
 	startedAt   time.Time
 	reached     time.Time
@@ -31,6 +34,12 @@ type progress struct {
 func (p *progress) cancel(now time.Time) {
 	if p.cancelledAt.IsZero() {
 		p.cancelledAt = now
+	}
+}
+
+func (b *build) stopBuilder() {
+	if b.progress != nil {
+		b.progress.stop()
 	}
 }
 
@@ -49,9 +58,10 @@ func (s *Server) HoldBuilds() (release func()) {
 }
 
 func (s *Server) launchBuilder(b *build, parent *build, now time.Time) {
+	ctx, stop := context.WithCancel(context.Background())
 	p := &progress{
 		computed: make(chan struct{}), headStart: time.Now().Add(builderHeadStart),
-		startedAt: now, reached: now, hold: s.hold,
+		startedAt: now, reached: now, hold: s.hold, stop: stop,
 	}
 	// The real server fills finishedAt in as soon as a build starts.
 	b.status, b.progress, b.finishedAt = Building, p, stored(now)
@@ -62,10 +72,7 @@ func (s *Server) launchBuilder(b *build, parent *build, now time.Time) {
 	builder := s.newBuilder(b, parent)
 	s.workers.Go(func() {
 		defer close(p.computed)
-		timeline := builder.build()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		p.timeline = timeline
+		builder.build(ctx)
 	})
 }
 
@@ -74,7 +81,7 @@ func (s *Server) awaitBuilders() {
 	s.mu.Lock()
 	var busy []*progress
 	for _, b := range s.active {
-		if b.progress != nil && b.progress.timeline == nil {
+		if b.progress != nil && !b.progress.timeline.complete {
 			busy = append(busy, b.progress)
 		}
 	}
@@ -108,9 +115,7 @@ func (s *Server) advanceBuild(b *build, now time.Time) {
 		return
 	}
 	deadline := p.startedAt.Add(longestBuild)
-	if p.timeline != nil {
-		s.play(b, slices.MinFunc([]time.Time{now, deadline}, time.Time.Compare))
-	}
+	s.play(b, slices.MinFunc([]time.Time{now, deadline}, time.Time.Compare))
 	if b.status == Building && now.After(deadline) {
 		b.finish(deadline, failure{message: "build status polling timed out. Maximum build time is 1h0m0s."})
 	}
@@ -119,7 +124,7 @@ func (s *Server) advanceBuild(b *build, now time.Time) {
 // play applies the events of the timeline that are due by the given time.
 func (s *Server) play(b *build, until time.Time) {
 	p := b.progress
-	timeline := p.timeline
+	timeline := &p.timeline
 	for ; len(timeline.events) > 0; timeline.events = timeline.events[1:] {
 		next := timeline.events[0]
 		if !p.pass(next.gate, p.reached.Add(next.takes), until) {
@@ -128,9 +133,12 @@ func (s *Server) play(b *build, until time.Time) {
 		if next.run != nil {
 			b.runs = append(b.runs, *next.run)
 		}
+		if next.ranStep != 0 {
+			b.stepsRun = append(b.stepsRun, next.ranStep)
+		}
 		b.log(next.line, p.reached)
 	}
-	if p.pass(p.hold, p.startedAt.Add(s.config.BuildDuration), until) {
+	if timeline.complete && p.pass(p.hold, p.startedAt.Add(s.config.BuildDuration), until) {
 		b.log(timeline.lastLine, p.reached)
 		b.result = timeline.result
 		b.finish(p.reached, timeline.failure)

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,12 +11,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator/container"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator/guest"
 )
 
 const (
 	baseStep     = "base"
 	finalizeStep = "finalize"
+
+	defaultReadyCommand = "sleep 20"
 )
 
 // Run is a RUN step with the user, directory and environment that it would see.
@@ -27,15 +31,19 @@ type File = guest.File
 // result is what a ready build holds. It is shared, and never changed.
 type result struct {
 	machine *guest.Machine
+	// disk is nil unless the build executed.
+	disk *container.Disk
 	// start and ready have no Command when the build has none.
 	start, ready Run
 }
 
 func stockResult() result { return result{machine: guest.New(nil)} }
 
-// timeline is everything that will happen in a build. It is computed when the build starts.
+// timeline is everything that will happen in a build. The builder computes it when the build starts.
 type timeline struct {
-	events   []buildEvent
+	events []buildEvent
+	// complete means that no more events will come, and that the rest is set.
+	complete bool
 	lastLine logEntry
 	failure  failure
 	result   result
@@ -47,38 +55,81 @@ type buildEvent struct {
 	gate  *gate
 	line  logEntry
 	run   *Run
+	// ranStep is the number of a step that really ran.
+	ranStep int
 }
 
 // builder computes a timeline. It holds copies of what it needs, so that it runs
 // without the lock.
 type builder struct {
-	server  *Server
-	request BuildRequest
-	parent  *result
-	uploads map[string]storedUpload
-	scripts []*Scripted
+	server              *Server
+	team                *team
+	templateID, buildID string
+	request             BuildRequest
+	parent              *result
+	parentID            string
+	uploads             map[string]storedUpload
+	scripts             []*Scripted
 
-	timeline timeline
+	// timeline and lastEvent are guarded by the server's lock.
+	timeline  *timeline
+	lastEvent time.Time
 	// step and label name the current step in the status and in log lines.
 	step, label string
+	result      result
 }
 
 func (s *Server) newBuilder(b, parent *build) *builder {
-	r := &builder{server: s, request: *b.request, uploads: maps.Clone(b.template.team.uploads), scripts: slices.Clone(s.scripts)}
+	owner := b.template.team
+	r := &builder{
+		server: s, team: owner, templateID: b.template.id, buildID: b.id, request: *b.request,
+		uploads: maps.Clone(owner.uploads), scripts: slices.Clone(s.scripts), timeline: &b.progress.timeline, lastEvent: time.Now(),
+	}
 	if parent != nil {
-		r.parent = new(parent.result)
+		r.parent, r.parentID = new(parent.result), parent.id
 	}
 	return r
 }
 
-func (r *builder) build() *timeline {
-	if err := r.runPhases(); err != nil {
-		r.timeline.failure, r.timeline.result = failure{r.step, err.Error()}, result{}
+func (r *builder) build(ctx context.Context) {
+	var err error
+	if r.server.config.Execution != nil {
+		err = r.execute(ctx)
+	} else {
+		err = r.runPhases()
+	}
+	r.server.mu.Lock()
+	defer r.server.mu.Unlock()
+	r.timeline.complete = true
+	if err != nil {
+		r.timeline.failure = failure{r.step, err.Error()}
 		r.timeline.lastLine = logEntry{Level: "error", Step: r.step, Message: "Build failed: " + err.Error()}
 	} else {
+		r.timeline.result = r.result
 		r.timeline.lastLine = logEntry{Level: "info", Step: r.step, Message: "Build finished"}
 	}
-	return &r.timeline
+}
+
+// emit adds an event to the timeline. When commands really run, it comes after the time that they took.
+func (r *builder) emit(event buildEvent) {
+	r.server.mu.Lock()
+	defer r.server.mu.Unlock()
+	if r.server.config.Execution != nil {
+		now := time.Now()
+		event.takes += now.Sub(r.lastEvent)
+		r.lastEvent = now
+	}
+	r.timeline.events = append(r.timeline.events, event)
+}
+
+func (r *builder) beginStep(index int) Step {
+	r.step, r.label = strconv.Itoa(index+1), fmt.Sprintf("builder %d/%d", index+1, len(r.request.Steps))
+	return r.request.Steps[index]
+}
+
+// text is a step as it is logged: in full, ENV values included.
+func (step Step) text() string {
+	return strings.ToUpper(step.Type) + " " + strings.Join(step.Args, " ")
 }
 
 func (r *builder) runPhases() error {
@@ -87,10 +138,9 @@ func (r *builder) runPhases() error {
 	if err != nil {
 		return err
 	}
-	for i, step := range r.request.Steps {
-		r.step, r.label = strconv.Itoa(i+1), fmt.Sprintf("builder %d/%d", i+1, len(r.request.Steps))
-		// Arguments are logged in full, ENV values included.
-		r.log("info", strings.ToUpper(step.Type)+" "+strings.Join(step.Args, " "))
+	for i := range r.request.Steps {
+		step := r.beginStep(i)
+		r.log("info", step.text())
 		if err := r.apply(machine, step); err != nil {
 			return err
 		}
@@ -100,7 +150,7 @@ func (r *builder) runPhases() error {
 }
 
 func (r *builder) log(level, message string) {
-	r.timeline.events = append(r.timeline.events, buildEvent{line: logEntry{Level: level, Step: r.step, Message: "[" + r.label + "] " + message}})
+	r.emit(buildEvent{line: logEntry{Level: level, Step: r.step, Message: "[" + r.label + "] " + message}})
 }
 
 func (r *builder) base() (*guest.Machine, error) {
@@ -146,16 +196,20 @@ func (r *builder) run(machine *guest.Machine, args []string) error {
 	if err != nil {
 		return err
 	}
-	r.timeline.events = append(r.timeline.events, buildEvent{run: &process})
+	r.emit(buildEvent{run: &process})
 	does := r.perform(process.Command)
 	r.await(does)
-	switch {
-	case does.ExitCode == 0:
-		return nil
-	case r.server.cloud():
-		return fmt.Errorf("failed to run command: %s", does.exitStatus())
+	if does.ExitCode != 0 {
+		return r.commandFailed(process.Command, exitError(does.ExitCode))
 	}
-	return fmt.Errorf("failed to run command '%s': %s", process.Command, does.exitStatus())
+	return nil
+}
+
+func (r *builder) commandFailed(command string, cause error) error {
+	if r.server.cloud() {
+		return fmt.Errorf("failed to run command: %w", cause)
+	}
+	return fmt.Errorf("failed to run command '%s': %w", command, cause)
 }
 
 // perform logs a command's output. Both streams are at the info level.
@@ -173,19 +227,25 @@ func (r *builder) perform(command string) behaviour {
 }
 
 func (r *builder) await(does behaviour) {
-	r.timeline.events = append(r.timeline.events, buildEvent{takes: does.Duration, gate: does.gate})
+	r.emit(buildEvent{takes: does.Duration, gate: does.gate})
 }
 
-func (r *builder) copy(machine *guest.Machine, step Step) error {
+func (r *builder) uploadFor(step Step) (storedUpload, error) {
 	hash := valueOr(step.FilesHash, "")
 	upload, present := r.uploads[hash]
 	switch {
 	case hash == "":
-		return errors.New("COPY requires files hash to be set")
+		return upload, errors.New("COPY requires files hash to be set")
 	case !present:
-		return errors.New("failed to open files object from storage: object does not exist")
-	case r.server.config.SkipUnpacking:
-		return nil
+		return upload, errors.New("failed to open files object from storage: object does not exist")
+	}
+	return upload, nil
+}
+
+func (r *builder) copy(machine *guest.Machine, step Step) error {
+	upload, err := r.uploadFor(step)
+	if err != nil || r.server.config.SkipUnpacking {
+		return err
 	}
 	archive, err := os.Open(upload.path)
 	if err != nil {
@@ -195,20 +255,29 @@ func (r *builder) copy(machine *guest.Machine, step Step) error {
 	return machine.Copy(step.Args, archive)
 }
 
-// finalize reruns the parent's start and ready commands, in the parent's
+// startAndReady returns the parent's start and ready commands, in the parent's
 // context, unless the build sets either.
+func (r *builder) startAndReady(inContext func(command string) Run) (start, ready Run) {
+	if r.parent != nil && r.request.StartCmd == "" && r.request.ReadyCmd == "" {
+		return r.parent.start, r.parent.ready
+	}
+	if r.request.StartCmd != "" {
+		start, ready = inContext(r.request.StartCmd), inContext(defaultReadyCommand)
+	}
+	if r.request.ReadyCmd != "" {
+		ready = inContext(r.request.ReadyCmd)
+	}
+	return start, ready
+}
+
 func (r *builder) finalize(machine *guest.Machine) error {
 	machine.Reboot()
 	done := result{machine: machine}
-	if r.request.StartCmd != "" || r.request.ReadyCmd != "" {
-		done.start, done.ready = inContext(machine, r.request.StartCmd), inContext(machine, r.request.ReadyCmd)
-	} else if r.parent != nil {
-		done.start, done.ready = r.parent.start, r.parent.ready
-	}
+	done.start, done.ready = r.startAndReady(func(command string) Run {
+		process, _ := machine.Run([]string{command}) // The machine's own user is valid.
+		return process
+	})
 	if done.start.Command != "" {
-		if done.ready.Command == "" {
-			done.ready = inContext(machine, "sleep 20")
-		}
 		// A start command is meant to keep running, so the build does not wait for it.
 		if does := r.perform(done.start.Command); does.ExitCode != 0 && !does.Hang {
 			return fmt.Errorf("start command failed: %s", does.exitStatus())
@@ -221,14 +290,6 @@ func (r *builder) finalize(machine *guest.Machine) error {
 			return fmt.Errorf("ready command failed: %s", does.exitStatus())
 		}
 	}
-	r.timeline.result = done
+	r.result = done
 	return nil
-}
-
-func inContext(machine *guest.Machine, command string) Run {
-	if command == "" {
-		return Run{}
-	}
-	process, _ := machine.Run([]string{command}) // The machine's own user is valid.
-	return process
 }

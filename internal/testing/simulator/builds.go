@@ -42,6 +42,7 @@ type build struct {
 	progress *progress     // nil unless building
 	logs     []logEntry
 	runs     []Run
+	stepsRun []int
 	result   result
 
 	createdAt, finishedAt time.Time
@@ -55,6 +56,7 @@ func (b *build) position() position { return position{b.createdAt, b.id} }
 func (b *build) isActive() bool { return b.status == Waiting || b.status == Building }
 
 func (b *build) finish(at time.Time, f failure) {
+	b.stopBuilder()
 	b.status, b.failure, b.finishedAt, b.progress = Ready, f, stored(at), nil
 	if f.message != "" {
 		b.status = Failed

@@ -46,6 +46,8 @@ type Config struct {
 	NoDate bool
 	// Images describes base images by reference. Any other image is public, and has no variables or extra users.
 	Images map[string]Image
+	// Execution, when set, makes builds and their sandboxes really run commands.
+	Execution *Execution
 	// Teams are added to "acme" and "other".
 	Teams []Team
 	// SkipUnpacking discards uploads unopened, so that COPY steps do nothing.

@@ -93,7 +93,7 @@ func tokenHolder(s *Server, c *call) error {
 	if token := c.sandbox.envdToken; token != "" && token != c.Header.Get("X-Access-Token") {
 		return fail(http.StatusUnauthorized, "unauthorized access, please provide a valid access token or method signing if supported")
 	}
-	return nil
+	return c.sandbox.wake()
 }
 
 func (s *Server) envdHealth(*call) (*reply, error) { return emptyReply(http.StatusNoContent), nil }
@@ -101,6 +101,10 @@ func (s *Server) envdHealth(*call) (*reply, error) { return emptyReply(http.Stat
 // account returns the named user, or the template's, and whether it can exist.
 func (sb *sandbox) account(name string) (string, bool) {
 	name = cmp.Or(name, sb.machine.User)
+	if sb.container != nil {
+		_, err := sb.container.Account(name)
+		return name, err == nil
+	}
 	return name, sb.machine.HasAccount(name) || sb.mayHaveMade(name)
 }
 
@@ -109,12 +113,41 @@ func (sb *sandbox) mayHaveMade(text string) bool {
 	return sb.machine.Mentions(text) || slices.ContainsFunc(sb.commands, func(c Command) bool { return strings.Contains(c.Command, text) })
 }
 
+func (sb *sandbox) home(user string) string {
+	if sb.container == nil {
+		return guest.Home(user)
+	}
+	account, _ := sb.container.Account(user) // The caller has checked that it exists.
+	return account.Home
+}
+
+// mayHave reports whether a path can exist.
+func (sb *sandbox) mayHave(name string) bool {
+	if sb.container != nil {
+		_, err := sb.container.Stat(name)
+		return err == nil
+	}
+	_, exists := sb.machine.Stat(name)
+	return exists || sb.mayHaveMade(name)
+}
+
+func (sb *sandbox) writeFile(w FileWrite) error {
+	if sb.container == nil {
+		return sb.machine.WriteFile(w.Path, w.User, []byte(w.Content))
+	}
+	account, err := sb.container.Account(w.User)
+	if err != nil {
+		return err
+	}
+	return sb.container.WriteFile(w.Path, account, strings.NewReader(w.Content))
+}
+
 // inHome makes a path absolute as the agent does: from the user's home.
-func inHome(name, user string) string {
+func (sb *sandbox) inHome(name, user string) string {
 	if path.IsAbs(name) {
 		return path.Clean(name)
 	}
-	return path.Join(guest.Home(user), strings.TrimPrefix(name, "~"))
+	return path.Join(sb.home(user), strings.TrimPrefix(name, "~"))
 }
 
 func fileUser(c *call) (string, error) {
@@ -142,8 +175,8 @@ func (s *Server) envdWriteFile(c *call) (*reply, error) {
 	sb, written := c.sandbox, []entryBody{}
 	sb.machine = sb.machine.Clone()
 	for _, w := range writes {
-		w.Path, w.User = inHome(w.Path, user), user
-		if err := sb.machine.WriteFile(w.Path, user, []byte(w.Content)); err != nil {
+		w.Path, w.User = sb.inHome(w.Path, user), user
+		if err := sb.writeFile(w); err != nil {
 			return nil, badRequest("%v", err)
 		}
 		sb.writes = append(sb.writes, w)
@@ -186,7 +219,10 @@ func (s *Server) envdReadFile(c *call) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := inHome(c.URL.Query().Get("path"), user)
+	name := c.sandbox.inHome(c.URL.Query().Get("path"), user)
+	if c.sandbox.container != nil {
+		return download(c, name)
+	}
 	f, ok := c.sandbox.machine.Stat(name)
 	switch {
 	case !ok:

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -41,6 +42,7 @@ type processRequest struct {
 		Envs map[string]string `json:"envs"`
 		Cwd  string            `json:"cwd"`
 	} `json:"process"`
+	Stdin *bool `json:"stdin"`
 }
 
 type processEvent struct {
@@ -72,6 +74,12 @@ type streamError struct {
 	Message string `json:"message"`
 }
 
+var (
+	errDeadline       = &streamError{"deadline_exceeded", "context deadline exceeded"}
+	errSandboxStopped = &streamError{"unavailable", "the connection to the sandbox ended"}
+	errServerClosed   = &streamError{"unavailable", "the simulator is closed"}
+)
+
 func frame(flag byte, payload []byte) []byte {
 	return append(binary.BigEndian.AppendUint32([]byte{flag}, uint32(len(payload))), payload...)
 }
@@ -91,7 +99,8 @@ func (s *Server) envdStart(c *call) (*reply, error) {
 		return emptyReply(http.StatusUnsupportedMediaType), nil
 	}
 	answer := emptyReply(http.StatusOK).with("Content-Type", connectJSON)
-	command, failure := parseCommand(c)
+	var request processRequest
+	command, failure := request.parse(c)
 	if failure != nil {
 		answer.body = lastFrame(failure)
 		return answer, nil
@@ -101,19 +110,27 @@ func (s *Server) envdStart(c *call) (*reply, error) {
 	sb.commands = append(sb.commands, command)
 	pid := firstPID + len(sb.commands)
 	sb.logStart(s.clock.now(), pid, command)
-	if command.holdsAgentsPipes(does.Script) {
-		does.gate = newGate()
-	}
 	if sb.stopped == nil {
 		sb.stopped = newGate()
 	}
 	answer.body = eventFrame(processEvent{Start: &startEvent{pid}})
+	process := runningProcess{c.Request, does, sb.stopped.open, s.closed}
+	if sb.container != nil && !does.isScripted() {
+		var err error
+		if answer.stream, err = process.execute(sb.container, command, valueOr(request.Stdin, true)); err != nil {
+			answer.body = lastFrame(&streamError{"invalid_argument", "error starting process: " + err.Error()})
+		}
+		return answer, nil
+	}
+	if command.holdsAgentsPipes(does.Script) {
+		process.does.gate = newGate()
+	}
 	for _, data := range []dataEvent{{Stderr: []byte(does.Stderr)}, {Stdout: []byte(does.Stdout)}} {
 		if len(data.Stdout)+len(data.Stderr) > 0 {
 			answer.body = append(answer.body, eventFrame(processEvent{Data: &data})...)
 		}
 	}
-	answer.stream = runningProcess{c.Request, does, sb.stopped.open, s.closed}.finish
+	answer.stream = process.finish
 	return answer, nil
 }
 
@@ -138,10 +155,9 @@ func (sb *sandbox) logStart(at time.Time, pid int, command Command) {
 	})
 }
 
-func parseCommand(c *call) (Command, *streamError) {
-	var request processRequest
+func (request *processRequest) parse(c *call) (Command, *streamError) {
 	if len(c.body) < frameHeaderSize || !slices.Equal(c.body, frame(messageFlag, c.body[frameHeaderSize:])) ||
-		json.Unmarshal(c.body[frameHeaderSize:], &request) != nil || request.Process.Cmd == "" {
+		json.Unmarshal(c.body[frameHeaderSize:], request) != nil || request.Process.Cmd == "" {
 		return Command{}, &streamError{"invalid_argument", "protocol error: expected one frame with a process"}
 	}
 	sb, process := c.sandbox, request.Process
@@ -150,10 +166,10 @@ func parseCommand(c *call) (Command, *streamError) {
 	if !ok {
 		return Command{}, &streamError{"unauthenticated", fmt.Sprintf("invalid username: '%s'", user)}
 	}
-	command := Command{Argv: append([]string{process.Cmd}, process.Args...), User: user, Workdir: sb.machine.Dir(user), Env: map[string]string{}}
+	command := Command{Argv: append([]string{process.Cmd}, process.Args...), User: user, Workdir: cmp.Or(sb.machine.Workdir, sb.home(user)), Env: map[string]string{}}
 	if process.Cwd != "" {
-		command.Workdir = inHome(process.Cwd, user)
-		if _, exists := sb.machine.Stat(command.Workdir); !exists && !sb.mayHaveMade(command.Workdir) {
+		command.Workdir = sb.inHome(process.Cwd, user)
+		if !sb.mayHave(command.Workdir) {
 			return Command{}, &streamError{"invalid_argument", fmt.Sprintf("cwd '%s' does not exist", command.Workdir)}
 		}
 	}
@@ -173,32 +189,40 @@ type runningProcess struct {
 	serverClosed   <-chan struct{}
 }
 
-// finish writes the frames that follow the output.
-func (p runningProcess) finish(w http.ResponseWriter) {
-	send := func(frames []byte) {
+func flushTo(w http.ResponseWriter) (send func([]byte)) {
+	return func(frames []byte) {
 		// A caller that has gone ends the wait through its context.
 		_, _ = w.Write(frames)
 		_ = http.NewResponseController(w).Flush()
 	}
+}
+
+// finish writes the frames that follow the output.
+func (p runningProcess) finish(w http.ResponseWriter) {
+	send := flushTo(w)
 	send(nil)
 	if failure := p.wait(send); failure != nil {
 		send(lastFrame(failure))
 		return
 	}
-	end := endEvent{ExitCode: p.does.ExitCode, Exited: p.does.ExitCode >= 0, Status: p.does.exitStatus()}
+	send(endFrames(p.does))
+}
+
+func endFrames(does behaviour) []byte {
+	end := endEvent{ExitCode: does.ExitCode, Exited: does.ExitCode >= 0, Status: does.exitStatus()}
 	if end.ExitCode != 0 {
 		end.Error = end.Status
 	}
-	send(append(eventFrame(processEvent{End: &end}), lastFrame(nil)...))
+	return append(eventFrame(processEvent{End: &end}), lastFrame(nil)...)
 }
 
 func (p runningProcess) wait(send func([]byte)) *streamError {
 	if p.does.Duration == 0 && p.does.gate.isOpen() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(p.request.Context(), p.header("Connect-Timeout-Ms", time.Millisecond, 24*time.Hour))
+	ctx, cancel := context.WithTimeout(p.request.Context(), p.timeout())
 	defer cancel()
-	keepalive := time.Tick(p.header("Keepalive-Ping-Interval", time.Second, 90*time.Second))
+	keepalive := time.Tick(p.keepaliveInterval())
 	elapsed := time.After(p.does.Duration)
 	var released <-chan struct{}
 	for {
@@ -210,13 +234,21 @@ func (p runningProcess) wait(send func([]byte)) *streamError {
 		case <-keepalive:
 			send(eventFrame(processEvent{Keepalive: &struct{}{}}))
 		case <-ctx.Done():
-			return &streamError{"deadline_exceeded", "context deadline exceeded"}
+			return errDeadline
 		case <-p.sandboxStopped:
-			return &streamError{"unavailable", "the connection to the sandbox ended"}
+			return errSandboxStopped
 		case <-p.serverClosed:
-			return &streamError{"unavailable", "the simulator is closed"}
+			return errServerClosed
 		}
 	}
+}
+
+func (p runningProcess) timeout() time.Duration {
+	return p.header("Connect-Timeout-Ms", time.Millisecond, 24*time.Hour)
+}
+
+func (p runningProcess) keepaliveInterval() time.Duration {
+	return p.header("Keepalive-Ping-Interval", time.Second, 90*time.Second)
 }
 
 func (p runningProcess) header(name string, unit, fallback time.Duration) time.Duration {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator/container"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator/guest"
 )
 
@@ -45,6 +46,9 @@ type sandbox struct {
 	// saving is closed while a pause, a snapshot or a fork is in progress.
 	saving *gate
 
+	// container runs the commands of a sandbox that has a disk. It exists once a request needs it.
+	container *container.Container
+
 	losses []Loss
 	logs   []logEntry
 }
@@ -61,6 +65,9 @@ type run struct {
 	machine  *guest.Machine
 	commands []Command
 	writes   []FileWrite
+	// disk is nil unless the build executed. diskError is why it could not be saved.
+	disk      *container.Disk
+	diskError error
 }
 
 func (sb *sandbox) position() position { return position{stored(sb.startedAt), sb.id} }
@@ -154,6 +161,9 @@ func (sb *sandbox) stop(at time.Time, kind eventKind) {
 		sb.stopped.release()
 	}
 	sb.state, sb.stopped = Killed, nil
+	if kind != eventPaused || !sb.saved.withMemory {
+		sb.discardContainer()
+	}
 	if sb.saved != nil {
 		sb.state, sb.run = Paused, *sb.saved
 		sb.inForce = egressInForce(sb.network, sb.allowInternet)

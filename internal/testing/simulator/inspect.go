@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator/container"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator/guest"
 )
 
@@ -44,11 +45,16 @@ type Build struct {
 	Log               []string
 	// Runs are the RUN steps reached so far.
 	Runs []Run
+	// StepsRun are the numbers, from 1, of the steps that an executed build ran and did not take from the cache.
+	StepsRun []int
 
 	// The rest is set once the build is ready.
 
 	// Machine has Env, User, Workdir, Files, Stat and Lstat.
 	*guest.Machine
+	// Disk has the files of an executed build, whose Machine has only Env, User and Workdir.
+	// Its Changes are against the base as E2B prepares it for the first step.
+	Disk         *container.Disk
 	Start, Ready Run
 }
 
@@ -174,6 +180,7 @@ func (b *build) view() Build {
 		Tags: slices.Compact(slices.Sorted(slices.Values(b.tags()))), Request: b.request,
 		Error: b.failure.message, FailedStep: b.failure.step,
 		Log: convert(b.logs, func(e logEntry) string { return e.Message }), Runs: slices.Clip(b.runs),
+		StepsRun: slices.Clip(b.stepsRun), Disk: b.result.disk,
 		Machine: b.result.machine, Start: b.result.start, Ready: b.result.ready,
 	}
 }

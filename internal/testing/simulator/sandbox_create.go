@@ -201,7 +201,7 @@ func (s *Server) addSandbox(owner *team, b *build, request newSandboxRequest) *s
 		id: "i" + randomID(20), team: owner, build: b,
 		metadata: request.Metadata, envVars: request.EnvVars, mounts: append([]VolumeMount{}, request.VolumeMounts...),
 		timeout: seconds(*request.Timeout), autoResume: request.AutoResume.Enabled, autoPauseMemory: valueOr(request.AutoPauseMemory, true),
-		run: run{autoPause: request.AutoPause, allowInternet: request.AllowInternet, machine: b.result.machine},
+		run: run{autoPause: request.AutoPause, allowInternet: request.AllowInternet, machine: b.result.machine, disk: b.result.disk},
 	}
 	if request.Secure {
 		sb.envdToken = randomHex(64)

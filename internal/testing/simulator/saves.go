@@ -39,6 +39,7 @@ type saveHold struct {
 
 // save keeps the run as it is now, for the sandbox to come back to.
 func (sb *sandbox) save(at time.Time, withMemory bool) {
+	sb.saveDisk()
 	saved := sb.run
 	saved.startedAt, saved.endAt, saved.withMemory = stored(sb.startedAt), stored(at), withMemory
 	saved.commands, saved.writes = slices.Clip(sb.commands), slices.Clip(sb.writes)

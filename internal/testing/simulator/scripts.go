@@ -85,7 +85,7 @@ func (sc *Scripted) Remove() {
 // behaviour is what one command does.
 type behaviour struct {
 	Script
-	// gate is nil for a command that does not hang.
+	// gate is nil for a command that no script covers.
 	gate *gate
 }
 
@@ -101,6 +101,8 @@ func behaviourOf(scripts []*Scripted, command string, place Place) behaviour {
 	}
 	return behaviour{}
 }
+
+func (b behaviour) isScripted() bool { return b.gate != nil }
 
 func (b behaviour) exitStatus() string {
 	if b.ExitCode < 0 {
@@ -119,12 +121,11 @@ func newGate() *gate { return &gate{open: make(chan struct{})} }
 
 func (g *gate) release() { g.once.Do(func() { close(g.open) }) }
 
-func (g *gate) isOpen() bool {
-	if g == nil {
-		return true
-	}
+func (g *gate) isOpen() bool { return g == nil || isDone(g.open) }
+
+func isDone(done <-chan struct{}) bool {
 	select {
-	case <-g.open:
+	case <-done:
 		return true
 	default:
 		return false

@@ -1,7 +1,7 @@
 // Package simulator is a stateful E2B API for tests and the demo. One
 // http.Handler serves the API, the upload store and the in-sandbox agent, with
-// the real server's status codes, messages and surprises. It runs no VM and no
-// user command.
+// the real server's status codes, messages and surprises. It runs no VM, and no
+// user command unless [Config.Execution] is set.
 //
 //	sim := simulator.New(simulator.Config{})
 //	defer sim.Close()
@@ -17,6 +17,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator/container"
 )
 
 // The credentials and teams that every simulator starts with.
@@ -52,6 +54,7 @@ type Server struct {
 	started      int
 	hold         *gate
 	uploadDir    string
+	store        *container.Store    // nil until a build executes
 	sandboxes    map[string]*sandbox // killed ones too
 	expiries     expiryQueue
 	saveHold     saveHold
@@ -86,14 +89,20 @@ func New(config Config) *Server {
 	return s
 }
 
-// Close ends the requests that are waiting and removes the stored uploads.
+// Close ends the requests that are waiting and the commands that are running, and removes the stored files.
 func (s *Server) Close() {
 	s.closeOnce.Do(func() {
 		s.mu.Lock()
 		close(s.closed)
 		dir := s.uploadDir
+		for _, b := range s.active {
+			b.stopBuilder()
+		}
 		s.mu.Unlock()
 		s.workers.Wait()
+		if s.store != nil {
+			_ = s.store.Close() // A temporary folder; nothing to do on failure.
+		}
 		if dir != "" {
 			_ = os.RemoveAll(dir) // A temporary folder; nothing to do on failure.
 		}
@@ -143,7 +152,7 @@ func (s *Server) enter() (leave func()) {
 
 func (s *Server) cloud() bool { return s.config.Generation == Cloud }
 
-func (s *Server) isClosed() bool { return (&gate{open: s.closed}).isOpen() }
+func (s *Server) isClosed() bool { return isDone(s.closed) }
 
 // clock never gives the same microsecond twice, so that times can order things.
 type clock struct {

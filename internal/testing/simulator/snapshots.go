@@ -59,7 +59,7 @@ func (s *Server) createSnapshot(c *call) (*reply, error) {
 		return nil, err
 	}
 	b.result = sb.build.result
-	b.result.machine = sb.machine
+	b.result.machine, b.result.disk = sb.machine, sb.disk
 	b.finish(s.clock.now(), failure{})
 	t.unfinished, t.missCachedUntil = false, time.Time{}
 	return jsonReply(http.StatusCreated, t.snapshotBody(r.tagOrDefault())), nil

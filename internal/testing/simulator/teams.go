@@ -18,6 +18,7 @@ type team struct {
 	fleet    fleet
 	creates  map[string]rememberedCreate // by idempotency key
 	uploads  map[string]storedUpload     // by files hash
+	layers   map[string]layer            // by key; filled only when builds execute
 	keys     []*Key
 	volumes  []*Volume
 	secrets  []*Secret
@@ -34,6 +35,7 @@ func (s *Server) addTeam(config Team) *team {
 		status:  config.Status,
 		creates: map[string]rememberedCreate{},
 		uploads: map[string]storedUpload{},
+		layers:  map[string]layer{},
 	}
 	s.addKey(t, "seed").Value = config.APIKey
 	s.teams = append(s.teams, t)

@@ -38,7 +38,7 @@ func (m *Machine) Copy(args []string, archive io.Reader) error {
 
 func (m *Machine) parseCopy(args []string) (copyStep, error) {
 	args = slices.Concat(args, []string{"", ""})
-	step := copyStep{source: beforeGlob(args[0]), target: args[1], owner: args[2]}
+	step := copyStep{source: BeforeGlob(args[0]), target: args[1], owner: args[2]}
 	switch {
 	case step.owner == "":
 		step.owner = ownedBy(m.User)
@@ -72,8 +72,8 @@ func (m *Machine) parseCopy(args []string) (copyStep, error) {
 	return step, nil
 }
 
-// beforeGlob cuts a source back to the directories before its first glob.
-func beforeGlob(source string) string {
+// BeforeGlob cuts a source back to the directories before its first glob.
+func BeforeGlob(source string) string {
 	source += "/"
 	cut := 0
 	for i := 0; i < len(source) && !strings.ContainsRune("*?[{", rune(source[i])); i++ {

@@ -69,14 +69,11 @@ func (m *Machine) Clone() *Machine {
 // SetEnv applies an ENV or ARG step. Values are expanded by a login shell of
 // root that sees neither earlier ENV steps nor the image's environment.
 func (m *Machine) SetEnv(args []string) error {
-	if len(args) == 0 {
-		return errors.New("ENV does not support passing no arguments")
-	}
-	if len(args)%2 != 0 {
-		return errors.New("ENV requires both a key and value arguments")
+	if err := CheckEnvArgs(args); err != nil {
+		return err
 	}
 	for pair := range slices.Chunk(args, 2) {
-		value, err := expand(envEscaper.Replace(pair[1]), loginEnv(nil))
+		value, err := expand(EscapeEnv(pair[1]), loginEnv(nil))
 		if err != nil {
 			return fmt.Errorf("failed to evaluate environment variable %s: %w", pair[0], err)
 		}
@@ -84,6 +81,20 @@ func (m *Machine) SetEnv(args []string) error {
 	}
 	return nil
 }
+
+// CheckEnvArgs checks that an ENV or ARG step has pairs of a name and a value.
+func CheckEnvArgs(args []string) error {
+	if len(args) == 0 {
+		return errors.New("ENV does not support passing no arguments")
+	}
+	if len(args)%2 != 0 {
+		return errors.New("ENV requires both a key and value arguments")
+	}
+	return nil
+}
+
+// EscapeEnv returns an ENV value as the builder puts it between double quotes.
+func EscapeEnv(value string) string { return envEscaper.Replace(value) }
 
 // SetWorkdir applies a WORKDIR step. The builder makes the directory with the
 // build's environment, and then enters it without.
