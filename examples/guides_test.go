@@ -67,7 +67,17 @@ func TestTheMigrationGuide(t *testing.T) {
 	w := withDockerfile(t)
 	id := w.Sim.SeedTemplate(simulator.TemplateSeed{Name: "app"}).TemplateID
 	w.Write("e2b.toml", "template_id = \""+id+"\"\ntemplate_name = \"app\"\ndockerfile = \"e2b.Dockerfile\"\n")
-	w.Config(sample(t, "docs/guides/migrating.md", "decode_e2b_toml")).Apply()
+	w.Config(sample(t, "templates/guides/migrating.md.tmpl", "decode_e2b_toml")).Apply()
 	build, _ := w.Sim.Launches("app")
 	tftest.Equal(t, "reference", w.Attr("e2b_template.app", "reference"), id+":"+build.ID)
+}
+
+func TestTheMigrationGuideWithAFileThatHasNoName(t *testing.T) {
+	w := withDockerfile(t)
+	oldID := w.Sim.SeedTemplate(simulator.TemplateSeed{}).TemplateID
+	w.Write("e2b.toml", "template_id = \""+oldID+"\"\n")
+	w.Config(sample(t, "templates/guides/migrating.md.tmpl", "decode_e2b_toml")).Apply()
+	build, _ := w.Sim.Launches("app")
+	tftest.Equal(t, "build", w.Attr("e2b_template.app", "build_id"), build.ID)
+	tftest.Equal(t, "whether the old template was taken over", w.Attr("e2b_template.app", "id") == oldID, false)
 }

@@ -16,7 +16,7 @@ type defaultLowering struct {
 	profile   profileGuard
 }
 
-func lowerDefault(r *recipe.Recipe) (Build, error) {
+func lowerDefault(r *recipe.Recipe) Build {
 	var l defaultLowering
 	steps := withContexts(r.Steps)
 	keepTmpFrom := firstToKeepTmp(steps)
@@ -44,7 +44,7 @@ func lowerDefault(r *recipe.Recipe) (Build, error) {
 
 	build := Build{FromImage: r.FromImage, FromTemplate: r.FromTemplate, Steps: l.steps}
 	build.StartCmd, build.ReadyCmd = defaultCommands(r)
-	return build, nil
+	return build
 }
 
 func (l *defaultLowering) add(steps ...Step) { l.steps = append(l.steps, steps...) }
@@ -54,7 +54,7 @@ func unchanged(step recipe.Step) Step {
 }
 
 func asRoot(command string, origin recipe.Origin) Step {
-	return Step{Type: "RUN", Args: []string{command, "root"}, Origin: origin}
+	return Step{Type: "RUN", Args: []string{command, root}, Origin: origin}
 }
 
 func changeDirectory(directory string, origin recipe.Origin) Step {

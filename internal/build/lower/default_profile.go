@@ -59,5 +59,5 @@ func changesRootProfile(step stepInContext) bool {
 	if destination := step.destination(); destination != "" {
 		return destination == "/root/" || (isWithin(destination, "/root") || isWithin(destination, "/etc")) && profileFile.MatchString(text+" "+destination)
 	}
-	return (step.user == "root" || strings.Contains(text, "sudo")) && profileFile.MatchString(text)
+	return (step.user == root || strings.Contains(text, "sudo")) && profileFile.MatchString(text)
 }

@@ -17,9 +17,6 @@ const (
 	// trueExitStatus keeps the status of "exit". A login shell runs ~/.bash_logout then, and under "set -e" a
 	// command that fails in that file would give the status instead.
 	trueExitStatus = `exit() { set -- "${1-$?}"; set +e; builtin exit "$1"; }; `
-
-	// maxCommandSize is Linux's limit on one argument.
-	maxCommandSize = 128<<10 - 1
 )
 
 var (
@@ -49,7 +46,7 @@ func (l *defaultLowering) addRun(step stepInContext) {
 	}
 	mounts, folders := splitMounts(step.Mounts)
 	for _, folder := range folders {
-		if step.user == "root" || isInTmp(folder.Target) {
+		if step.user == root || isInTmp(folder.Target) {
 			command = shell.Join([]string{"mkdir", "-p", "--", folder.Target}) + "; " + command
 		} else {
 			l.add(asRoot(makeWritableFolder(folder, step.user), step.Origin))

@@ -91,7 +91,7 @@ func (s stepInContext) commandText() string {
 	}
 	// A heredoc with "#!" is written to a temporary file, and only root can remove E2B's archives.
 	text := strings.TrimPrefix(s.Args[0], "script=$(TMPDIR=/tmp mktemp)")
-	if s.user == "root" {
+	if s.user == root {
 		text = tmpCleanup.ReplaceAllString(text, "$1$2")
 	}
 	return os.Expand(text, func(name string) string {

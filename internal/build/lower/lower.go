@@ -44,14 +44,11 @@ func (s Step) FilesHash() string {
 
 // Lower returns the build of a template or of a stage.
 func Lower(r *recipe.Recipe) (Build, error) {
+	lower := lowerDefault
 	if r.Docker {
-		build := lowerDocker(r)
-		return build, build.checkSizes()
+		lower = lowerDocker
 	}
-	build := Build{FromImage: r.FromImage, FromTemplate: r.FromTemplate, StartCmd: r.StartCmd, ReadyCmd: r.ReadyCmd}
-	for _, step := range r.Steps {
-		build.Steps = append(build.Steps, Step{Type: step.Type, Args: step.Args, Layer: step.Layer, Origin: step.Origin})
-	}
+	build := lower(r)
 	return build, build.checkSizes()
 }
 
