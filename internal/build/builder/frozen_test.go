@@ -5,8 +5,10 @@ package builder_test
 import (
 	"bytes"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
@@ -20,6 +22,8 @@ type frozenRecipe struct {
 	// The paths in Spec and the keys of Files are relative to one folder.
 	Spec  recipe.Spec
 	Files map[string]recipetest.File
+	// Remote holds what registries and web servers answered.
+	Remote *recipetest.Remote
 
 	ContentHash string `json:"content_hash"`
 	Env         map[string]string
@@ -68,7 +72,11 @@ func frozenRecipes(t *testing.T) (recipes []frozenRecipe) {
 // writeTo lays the files out in directory, and returns the spec that names them there.
 func (f frozenRecipe) writeTo(t *testing.T, directory string) recipe.Spec {
 	recipetest.Case{Context: f.Files}.Write(t, directory)
+	f.setModes(t, directory)
 	spec := f.Spec
+	if f.Remote != nil {
+		spec.Remote = f.Remote
+	}
 	if spec.Context != "" {
 		spec.Context = filepath.Join(directory, spec.Context)
 	}
@@ -76,4 +84,23 @@ func (f frozenRecipe) writeTo(t *testing.T, directory string) recipe.Spec {
 		spec.DockerfilePath = filepath.Join(directory, spec.DockerfilePath)
 	}
 	return spec
+}
+
+// setModes undoes the umask, which would reach the hashes of Docker mode.
+func (f frozenRecipe) setModes(t *testing.T, directory string) {
+	err := fs.WalkDir(os.DirFS(directory), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type() == fs.ModeSymlink {
+			return err
+		}
+		mode := fs.FileMode(0o644)
+		if given, err := strconv.ParseUint(f.Files[name].Mode, 8, 9); err == nil {
+			mode = fs.FileMode(given)
+		} else if entry.IsDir() {
+			mode = 0o755
+		}
+		return os.Chmod(filepath.Join(directory, name), mode)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -115,6 +115,12 @@ func (w walker) walk(ctx context.Context, directory *node, parentIncluded, paren
 			if err := w.walk(ctx, child, included, excluded); err != nil {
 				return err
 			}
+			// A directory that came along only as a parent keeps its mode too.
+			if parent := w.tree.entries[name]; w.tree.keepModes && !selected && parent != nil && parent.kind == kindDirectory {
+				if parent.mode, err = w.tree.modeOfDirectory(child); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return nil

@@ -22,9 +22,10 @@ const (
 type session struct {
 	spec Spec
 	// top is the template's recipe. It collects the warnings, secrets and unknown values of all stages.
-	top     *Recipe
-	context *layer.Context   // nil until openContext is called
-	images  map[string]Image // those that have been looked up, by name
+	top          *Recipe
+	context      *layer.Context   // nil until openContext is called
+	images       map[string]Image // those that have been looked up, by name
+	failedImages map[string]*Problem
 }
 
 // compiler makes one recipe, and tracks the state in which its steps leave the build.

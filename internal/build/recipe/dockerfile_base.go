@@ -6,8 +6,9 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/shell"
 )
 
 // minHiddenValue is the length from which a variable's value is taken out of another program's message.
@@ -15,11 +16,6 @@ import (
 const minHiddenValue = 4
 
 var errNoRemote = errors.New("images and URLs cannot be looked up here")
-
-// bareInterpreter matches a shell or REPL with nothing to run, which many images have as their CMD.
-var bareInterpreter = regexp.MustCompile(`^(\S+ -c )?(\S*/)?` +
-	`((ba|a|da|z|k|fi|pw|groovy)?sh|i?python|pypy|node|bun|deno|irb|jshell|php|perl|lua|julia|R|ghci|erl|iex)[\d.]*` +
-	`( (-[il]+|--login|-a|-de0))*$`)
 
 // word is a part of an instruction, both as the user wrote it and with its variables resolved from scope.
 // Problems quote only the first form, because a variable may hold a secret.
@@ -44,10 +40,13 @@ func (w word) hideValues(message string) string {
 }
 
 // lookUp returns an image's settings, and its name as name@digest. It asks Remote once for each name.
-func (c *compiler) lookUp(ctx context.Context, name word) (image Image, pinned string, err error) {
+// otherMeaning is a sentence to add if that fails.
+func (c *compiler) lookUp(ctx context.Context, name word, otherMeaning string) (image Image, pinned string, err error) {
 	image, found := c.images[name.value]
 	switch {
 	case found:
+	case c.failedImages[name.value] != nil:
+		return Image{}, "", c.failedImages[name.value]
 	case IsUnknown(name.value):
 		image.Digest = Unknown
 	case c.spec.Remote == nil:
@@ -56,7 +55,12 @@ func (c *compiler) lookUp(ctx context.Context, name word) (image Image, pinned s
 		image, err = c.spec.Remote.Image(ctx, name.value)
 	}
 	if err != nil {
-		return Image{}, "", c.remoteProblem("Cannot look up the image", name, err)
+		problem := c.remoteProblem("Cannot look up the image", name, err)
+		if otherMeaning != "" {
+			problem.Detail += " " + otherMeaning
+		}
+		c.failedImages[name.value] = problem
+		return Image{}, "", problem
 	}
 	c.images[name.value] = image
 	c.noteUnknown(image.Digest)
@@ -64,7 +68,7 @@ func (c *compiler) lookUp(ctx context.Context, name word) (image Image, pinned s
 	return image, repository + "@" + image.Digest, nil
 }
 
-func (c *compiler) remoteProblem(summary string, name word, err error) error {
+func (c *compiler) remoteProblem(summary string, name word, err error) *Problem {
 	return c.origin.problem(summary, "%s.", strings.TrimSuffix(name.hideValues(err.Error()), ".")).because(err)
 }
 
@@ -77,7 +81,7 @@ func (c *compiler) setBase(ctx context.Context, name word) (image Image, err err
 	if err := c.setImage(name.value); err != nil || !c.recipe.Docker && !c.spec.PinBase {
 		return Image{}, err
 	}
-	image, c.recipe.FromImage, err = c.lookUp(ctx, name)
+	image, c.recipe.FromImage, err = c.lookUp(ctx, name, "")
 	return image, err
 }
 
@@ -112,6 +116,5 @@ func (d *dockerfile) inherit(image Image) {
 // startsOnlyInterpreter reports whether the command would only wait for input. The ENTRYPOINT of a base
 // image, such as Node's, is taken to do no more than run CMD.
 func (d *dockerfile) startsOnlyInterpreter() bool {
-	return bareInterpreter.MatchString(strings.Join(d.imageCommand, " ")) ||
-		!d.hasEntrypoint && bareInterpreter.MatchString(strings.Join(d.cmd, " "))
+	return bareShell.MatchString(shell.Join(d.imageCommand)) || !d.hasEntrypoint && bareShell.MatchString(shell.Join(d.cmd))
 }

@@ -77,10 +77,11 @@ func (d *dockerfile) filesOfImage(ctx context.Context, name string, selection Se
 	if _, err := reference.ParseNormalizedNamed(name); err != nil {
 		return nil, d.origin.problem("Stage not found", "%q is neither a stage nor an image's name. The named stages: %s.", name, listStages(d.stages))
 	}
-	_, pinned, err := d.lookUp(ctx, literal(name))
-	if err != nil && !strings.ContainsAny(name, "/:@") && len(stageNames(d.stages)) > 0 {
-		Problems(err)[0].Detail += " If you meant a stage, the named ones are: " + listStages(d.stages) + "."
+	otherMeaning := ""
+	if !strings.ContainsAny(name, "/:@") && len(stageNames(d.stages)) > 0 {
+		otherMeaning = "If you meant a stage, the named ones are: " + listStages(d.stages) + "."
 	}
+	_, pinned, err := d.lookUp(ctx, literal(name), otherMeaning)
 	return &Files{Image: pinned, Selection: selection}, err
 }
 

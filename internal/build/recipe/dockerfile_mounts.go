@@ -12,6 +12,9 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
 )
 
+// wildcardEscaper turns the source of a mount, which is literal, into a pattern.
+var wildcardEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+
 // compileMounts returns the mounts of a RUN, each after those that it lies in.
 func (d *dockerfile) compileMounts(ctx context.Context, run *instructions.RunCommand) []Mount {
 	usesBefore := d.top.unknownUses
@@ -45,6 +48,9 @@ func (d *dockerfile) compileMount(ctx context.Context, flag *instructions.Mount)
 		mount.Target = path.Clean(flag.Target)
 	}
 	if mount.Target == "/" {
+		if workdirMayDiffer := hasUnknownKeys(d.scope); workdirMayDiffer && !path.IsAbs(flag.Target) {
+			return nil, nil
+		}
 		if !d.recipe.Docker && mount.Type != BindMount && flag.From == "" {
 			return nil, nil // the default mode only makes the folder, and this one exists
 		}
@@ -59,7 +65,7 @@ func (d *dockerfile) compileMount(ctx context.Context, flag *instructions.Mount)
 		d.warn("A tmpfs mount is not made",
 			"what the command writes there stays in the template. Delete the files in the same RUN, or set %s, which makes the mount.", dockerMode)
 	case mount.Type != TmpfsMount && flag.From != "":
-		mount.Files, err = d.filesFrom(ctx, flag.From, Selection{Sources: []string{path.Join("/", flag.Source)}})
+		mount.Files, err = d.filesFrom(ctx, flag.From, Selection{Sources: []string{wildcardEscaper.Replace(path.Join("/", flag.Source))}})
 	case mount.Type == BindMount:
 		mount.Files, err = d.filesOfContext(ctx, flag.Source)
 	}

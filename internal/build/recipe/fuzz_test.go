@@ -56,6 +56,35 @@ func FuzzDockerfile(f *testing.F) {
 	})
 }
 
+func FuzzStages(f *testing.F) {
+	for _, seed := range (lines{
+		multiStage, sampleDockerfile,
+		"FROM base.test/onbuild AS a\nONBUILD COPY --from=0 a /\nFROM a\nADD " + fileURL + " src /b/",
+		from + "RUN a\n" + from + "RUN --mount=type=cache,from=0,target=c --mount=source=src,target=/s <<EOF\n#!/bin/sh\nEOF",
+	}) {
+		f.Add(seed, false)
+		f.Add(seed, true)
+	}
+	context := folder(f, "a.txt", "b.txt", "one.cfg", "src/a", "src/pkg/b.sh", "odd/[a]")
+	f.Fuzz(func(t *testing.T, dockerfile string, docker bool) {
+		spec := recipe.Spec{DockerfileContent: dockerfile, Context: context, Docker: docker, Remote: newRemote()}
+		if !compiles(t, spec) {
+			return
+		}
+		r := compile(t, spec)
+		for _, stage := range append(r.Stages(), r) {
+			for _, step := range stage.Steps {
+				if stage.Docker && step.Action == nil || stage.FromImage == recipe.Scratch && step.Action.Run != nil {
+					t.Errorf("%s gave a step that its stage cannot have", step.Origin)
+				}
+				for _, files := range step.Files() {
+					describeFiles(t, files) // writes a local payload and checks its size
+				}
+			}
+		}
+	})
+}
+
 func FuzzIgnoreFile(f *testing.F) {
 	for _, seed := range []string{"", "*\n!src\n", "**/*.log\r\n!/src/b.log", "# a\nsrc/**\n!src/*/c", "[a-", "!", `\`} {
 		f.Add(seed)

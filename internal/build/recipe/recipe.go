@@ -131,7 +131,7 @@ func (o Origin) String() string {
 // joined together, which Problems lists.
 func Compile(ctx context.Context, spec Spec) (*Recipe, error) {
 	top := &Recipe{Docker: spec.Docker, ExportEnv: spec.ExportEnv}
-	c := newCompiler(&session{spec: spec.withOneBase(), top: top, images: map[string]Image{}}, top)
+	c := newCompiler(&session{spec: spec.withOneBase(), top: top, images: map[string]Image{}, failedImages: map[string]*Problem{}}, top)
 	c.noteUnknown(spec.BaseEnv[Unknown], spec.BuildArgs[Unknown]) // an unknown name in either map could affect every command
 	if err := c.compileBase(ctx); err != nil {
 		return nil, err
