@@ -19,7 +19,7 @@ import (
 const RestoreStageScript = scriptCommand + " restore-stage"
 
 // OwnPaths are what the script and E2B leave in a stage. They are no part of its files.
-var OwnPaths = []string{scriptDirectory, "/etc/profile.d/000-terraform-e2b.sh", "/.e2b", "/usr/local/share/e2b"}
+var OwnPaths = []string{scriptDirectory, "/.e2b", "/usr/local/share/e2b"}
 
 const (
 	scriptDirectory = "/var/lib/terraform-e2b"

@@ -16,8 +16,8 @@ readonly private=$state/private   # the build's own /tmp and /run
 readonly work=$state/work         # lasts for one step
 
 # The system's tools come first, so that none that the Dockerfile installs takes their place.
-readonly inherited_path=$PATH
-PATH=/usr/sbin:/usr/bin:/sbin:/bin:$PATH
+readonly system_path=/usr/sbin:/usr/bin:/sbin:/bin inherited_path=$PATH
+PATH=$system_path:$PATH
 unset TAR_OPTIONS POSIXLY_CORRECT CDPATH
 umask 022
 

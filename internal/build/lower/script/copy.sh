@@ -55,7 +55,7 @@ merge_directory() {
 		(($# == 0)) || tar -c --numeric-owner -f "$work/directories.tar" "$@"
 	)
 	if [[ -f $work/directories.tar ]]; then
-		tar -x -p -m --numeric-owner -f "$work/directories.tar" -C "$2"
+		tar -x -p --numeric-owner -f "$work/directories.tar" -C "$2"
 		rm "$work/directories.tar"
 	fi
 }

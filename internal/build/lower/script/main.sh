@@ -19,6 +19,7 @@ isolate() {
 
 run_isolated() {
 	trap finish_instruction EXIT
+	disable_guard
 	if [[ -d $private ]]; then
 		mount -n -o bind "$private/tmp" /tmp
 		mount -n -o bind "$private/run" /run
@@ -34,8 +35,8 @@ run_isolated() {
 
 finish_instruction() {
 	remove_mounts
+	enable_guard
 	rm -rf "$work" "$payloads"
-	install_guard
 }
 
 main() {

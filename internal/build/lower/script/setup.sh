@@ -1,24 +1,29 @@
 # The first and the last steps of a build.
 
-# E2B runs each of its commands in a login shell. This file is the first that such a shell reads, and
-# replaces it with a plain one, so that no profile can print, change directory or exit.
-readonly guard=/etc/profile.d/000-terraform-e2b.sh
+# E2B runs each of its commands in a login shell. The guard replaces that shell with a plain one, so
+# that no profile can print, change directory or exit. It is called from the top of /etc/profile, because
+# a file in /etc/profile.d might not be read first, and Fedora discards the output of those.
+readonly guard=$state/guard.sh
+readonly guard_call="[ ! -f $guard ] || . $guard"
 
-# write_guard PATTERN guards the commands that match. A RUN's own login shell does not see the script,
-# so it reads its profiles.
+# write_guard PATTERN [PATH_PREFIX] guards the commands that match.
 write_guard() {
-	cat >"$state/guard.sh" <<END
-case \${BASH_EXECUTION_STRING-} in
-$1) [ ! -f $script ] || exec /bin/bash --noprofile --norc -p -c "\$BASH_EXECUTION_STRING" ;;
-esac
-END
-	install_guard
+	printf '%s\n' 'case ${BASH_EXECUTION_STRING-} in' \
+		"$1) PATH=$2\$PATH exec /bin/bash --noprofile --norc -p -c \"\$BASH_EXECUTION_STRING\" ;;" \
+		'esac' >"$guard"
+	enable_guard
 }
 
-# install_guard also follows each instruction, which may have removed the file.
-install_guard() {
-	mkdir -p "${guard%/*}"
-	cp "$state/guard.sh" "$guard"
+enable_guard() {
+	disable_guard
+	[[ -f /etc/profile ]] || : >/etc/profile
+	cat - /etc/profile <<<"$guard_call" >"$work/edited"
+	cat "$work/edited" >/etc/profile
+}
+
+# disable_guard comes before each instruction, which may read or replace /etc/profile.
+disable_guard() {
+	edit_file /etc/profile -e "\\,^. ! -f $guard ,d"
 }
 
 # set_up_e2b_mode leaves every command alone but the calls of this script.
@@ -30,7 +35,7 @@ set_up_e2b_mode() {
 
 set_up_docker_mode() {
 	check_base
-	write_guard '?*'
+	write_guard '?*' "$system_path:"
 	# E2B may reboot between two steps, which empties the real /tmp and /run.
 	mkdir -p "$private"/{tmp,run/lock}
 	chmod 1777 "$private"/{tmp,run/lock}
@@ -63,5 +68,6 @@ prepare_defaults() {
 }
 
 remove_script() {
-	rm -rf "$guard" "$state"
+	disable_guard
+	rm -rf "$state"
 }
