@@ -25,12 +25,16 @@ const module = "github.com/e2b-tf/terraform-provider-e2b/"
 var (
 	// reports matches code that returns an error or adds a warning, or only leaves a loop early.
 	reports = regexp.MustCompile(`\b(return|err =) [^\n]*(\berr|Err|[pP]roblem|refuse\(|clash\(|tooLarge\(|damaged\(|leavesContext\()|` +
-		`\b(warn\w*|addWarning)\(|[pP]roblem\(|^\{\s*return\s*\}$`)
+		`\b(warn\w*|addWarning)\(|[pP]roblem\(|\.report\(err\)|\.distrustVariables\(|^\{\s*return\s*\}$`)
 	emits = regexp.MustCompile(`\.emit\w*\(`)
+
+	// shapesNoHash matches the files that deal only with unknown values, errors and warnings.
+	shapesNoHash = regexp.MustCompile(`^internal/build/recipe/(unknown|dockerfile_errors|warnings\w*)\.go$`)
 
 	// mayNotRun names the functions whose uncovered blocks all lead to an error or a warning.
 	mayNotRun = []string{
 		"recipe.Get", "recipe.String", "recipe.describeInvalidText", "recipe.problem", "recipe.targetIndex",
+		"recipe.add", "recipe.chainTo", "recipe.filesOfImage", "recipe.lookUp", "recipe.parseCommand", "recipe.parseDockerfile", "recipe.resolveGlobals",
 		"layer.looksLikeTerraformFile", "layer.open", "layer.testFile",
 	}
 )
@@ -61,7 +65,7 @@ func main() {
 // missedBlocks lists the blocks of one file that should have run and did not. It skips a function that
 // never ran and emits no step, such as one that formats an error.
 func missedBlocks(name string, blocks []cover.ProfileBlock) (missed []string, err error) {
-	if name == "internal/build/recipe/unknown.go" {
+	if shapesNoHash.MatchString(name) {
 		return nil, nil
 	}
 	source, err := os.ReadFile(name)

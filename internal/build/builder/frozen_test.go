@@ -93,8 +93,11 @@ func (f frozenRecipe) setModes(t *testing.T, directory string) {
 			return err
 		}
 		mode := fs.FileMode(0o644)
-		if given, err := strconv.ParseUint(f.Files[name].Mode, 8, 9); err == nil {
-			mode = fs.FileMode(given)
+		if given, err := strconv.ParseUint(f.Files[name].Mode, 8, 12); err == nil {
+			mode = fs.FileMode(given).Perm()
+			if given&0o4000 != 0 {
+				mode |= fs.ModeSetuid
+			}
 		} else if entry.IsDir() {
 			mode = 0o755
 		}

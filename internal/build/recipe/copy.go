@@ -86,13 +86,13 @@ func (t *transfer) add(ctx context.Context, sources []layer.Source, filter layer
 				continue
 			}
 		}
+		if err := t.tree.Add(ctx, source, filter); err != nil {
+			return err
+		}
 		if source.IsDir() {
 			t.hasFolder, t.copiesDir = true, true
 		} else {
 			t.files = append(t.files, source.Name)
-		}
-		if err := t.tree.Add(ctx, source, filter); err != nil {
-			return err
 		}
 	}
 	return nil

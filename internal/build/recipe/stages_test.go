@@ -4,8 +4,10 @@ package recipe_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
@@ -168,6 +170,16 @@ func TestAllErrorsAreReportedOnce(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSourceThatCannotBeCopiedGivesOneError(t *testing.T) {
+	inBothModes(t, func(t *testing.T, specOf func(string) recipe.Spec) {
+		spec := specOf(from + "COPY pipe /a")
+		spec.Context = t.TempDir()
+		must(t, syscall.Mkfifo(filepath.Join(spec.Context, "pipe"), 0o644))
+		_, err := recipe.Compile(t.Context(), spec)
+		same(t, "errors", 1, len(recipe.Problems(err)))
+	})
 }
 
 func TestUnknownValuesInStages(t *testing.T) {
