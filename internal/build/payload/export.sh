@@ -4,9 +4,10 @@
 # They need bash and BusyBox's tools. A path is absolute, and the root is the empty path.
 
 set -eu
+# Unsetting GLOBIGNORE switches dotglob off, so it comes first.
+unset GLOBIGNORE POSIXLY_CORRECT TAR_OPTIONS
 shopt -s dotglob nullglob
 shopt -u failglob nocasematch
-unset GLOBIGNORE POSIXLY_CORRECT TAR_OPTIONS
 export LC_ALL=C PATH=/usr/sbin:/usr/bin:/sbin:/bin
 
 # The paths to pack without what is below them, and those to pack with it.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/layer"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 )
 
@@ -25,7 +26,7 @@ func (l loader) assemble(ctx context.Context, stage *recipe.Recipe) (*node, erro
 			err = errors.New("a stage that starts from scratch can only carry files; start it from an image such as debian:stable-slim")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("stage %s, %s: %w", stage.StageName, step.Origin, err)
+			return nil, fmt.Errorf("%s: %w", step.Origin, err)
 		}
 	}
 	return root, nil
@@ -40,7 +41,7 @@ func applyWorkdir(root *node, action *recipe.Workdir) error {
 	if err != nil {
 		return fmt.Errorf("%q %w", action.Path, err)
 	}
-	_, err = root.makeDirectories(names, owner)
+	_, err = root.makeDirectories(names, owner, directoryMode)
 	return err
 }
 
@@ -67,7 +68,11 @@ func (l loader) applyCopy(ctx context.Context, root *node, action *recipe.Copy) 
 		files.top.children = map[string]*node{names[len(names)-1]: last}
 		names = names[:len(names)-1]
 	}
-	directory, err := root.makeDirectories(names, owner)
+	chmod, err := layer.ParseChmod(action.DirectoryMode)
+	if err != nil {
+		return err
+	}
+	directory, err := root.makeDirectories(names, owner, chmod(directoryMode, true))
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,8 @@ func parseSource(text string, parents bool) source {
 		if !hasPivot {
 			before, after = "/", text
 		}
-		text, s.keep = before, path.Join(segments(after)...)
+		// Such a pattern loses the spaces around it.
+		text, s.keep = before, strings.TrimSpace(path.Join(segments(after)...))
 	}
 	names := segments(text)
 	if first := slices.IndexFunc(names, layer.HasWildcard); first >= 0 {

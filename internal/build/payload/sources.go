@@ -107,8 +107,8 @@ func (l loader) loadDownload(ctx context.Context, source recipe.Download, mode s
 		// As in Docker, the content decides whether it is an archive, and --chmod does not apply to its members.
 		u := newUnpacker(l.spool)
 		err := u.unpackCompressed(ctx, io.NewSectionReader(content, 0, content.Size()))
-		switch {
-		case u.entries == 0 && (err == nil || errors.Is(err, errDamaged)):
+		switch _, unreadable := errors.AsType[damagedError](err); {
+		case u.entries == 0 && (err == nil || unreadable):
 		case err != nil:
 			return payload{}, fmt.Errorf("unpacking %q: %w", got.Name, err)
 		default:

@@ -63,16 +63,17 @@ func TestScratchStages(t *testing.T) {
 	last := "\nFROM " + base.Name + "\nCOPY --from=files --exclude=etc / /\n"
 	got, err := packLast(t, `
 FROM scratch AS first
-COPY --chmod=644 conf/ /conf/
+COPY conf/ /conf/
 FROM scratch AS files
 COPY --from=`+base.Name+` / /
 COPY --from=first /conf/a.ini /bin
 COPY --from=first --chmod=600 /conf/a.ini /bin/renamed
-COPY --from=first --chown=app /conf /opt/conf
+COPY --from=first --chown=app --chmod=750 /conf /opt/conf
 COPY --from=first /conf/*.none /none/
 USER 7:8
 WORKDIR /opt/work`+last)
-	wantListing(t, got, err, "tree/", "tree/bin -> usr/bin", "tree/opt/ owner=5:6", "tree/opt/conf/ owner=5:6", "tree/opt/conf/a.ini: a owner=5:6",
+	wantListing(t, got, err, "tree/", "tree/bin -> usr/bin",
+		"tree/opt/ mode=750 owner=5:6", "tree/opt/conf/ mode=750 owner=5:6", "tree/opt/conf/a.ini: a mode=750 owner=5:6",
 		"tree/opt/work/ owner=7:8", "tree/usr/", "tree/usr/bin/", "tree/usr/bin/a.ini: a", "tree/usr/bin/renamed: a mode=600")
 
 	_, err = packLast(t, "FROM scratch AS files\nCOPY --chown=app conf /conf"+last)

@@ -39,7 +39,7 @@ var (
 		"/proc", "/sys", "/dev", "/usr/bin/envd", "/run/e2b", "/run/systemd", exportDirectory,
 	}, lower.OwnPaths...)
 
-	errIncomplete = errors.New("its files did not arrive whole; apply again")
+	errIncomplete = errors.New("its files did not arrive whole")
 )
 
 // fetchStage returns the part of a built stage's file system that a selection can reach.
@@ -84,17 +84,14 @@ func (l loader) fetchExport(ctx context.Context, sandbox Sandbox, archive, summa
 	hash := sha256.New()
 	u := newUnpacker(l.spool)
 	err = u.unpackAll(ctx, bufio.NewReaderSize(io.TeeReader(body, io.MultiWriter(hash, &size)), bufferSize))
-	switch {
-	case errors.Is(err, errDamaged):
-		// A download that broke off says why, which tells the caller whether the sandbox is lost.
-		if _, cause := body.Read(make([]byte, 1)); cause != nil && !errors.Is(cause, io.EOF) {
-			return nil, fmt.Errorf("%w (%w)", errIncomplete, cause)
-		}
-		return nil, errIncomplete
+	switch failure, unreadable := errors.AsType[damagedError](err); {
+	case unreadable:
+		// The cause tells the caller whether the sandbox is lost.
+		return nil, fmt.Errorf("%w (%w); apply again", errIncomplete, failure.cause)
 	case err != nil:
 		return nil, err
 	case fmt.Sprintf("%d %x", size, hash.Sum(nil)) != summary:
-		return nil, errIncomplete
+		return nil, fmt.Errorf("%w (their size or digest is wrong); apply again", errIncomplete)
 	}
 	return u.root, nil
 }

@@ -128,13 +128,13 @@ func (n *node) follow(name string) (*node, error) {
 	return nil, fmt.Errorf("%q %w", name, errNotFound)
 }
 
-// makeDirectories returns the directory at a resolved path, and makes its missing parts for owner.
-func (n *node) makeDirectories(names []string, owner owner) (*node, error) {
+// makeDirectories returns the directory at a resolved path, and makes its missing parts with an owner and a mode.
+func (n *node) makeDirectories(names []string, owner owner, mode uint32) (*node, error) {
 	directory := n
 	for i, name := range names {
 		if directory.children[name] == nil {
 			made := newDirectory()
-			made.owner, directory.children[name] = owner, made
+			made.owner, made.mode, directory.children[name] = owner, mode, made
 		}
 		if directory = directory.children[name]; !directory.isDirectory() {
 			return nil, fmt.Errorf("%q is not a directory", "/"+path.Join(names[:i+1]...))

@@ -20,11 +20,15 @@ const (
 	opaqueWhiteout = ".wh..wh..opq"
 )
 
-var (
-	errDamaged  = errors.New("the archive is damaged")
-	errTooLarge = fmt.Errorf("it unpacks to more than %d GiB or %d files; copy less at once, or fetch the files in a RUN step",
-		layer.MaxUnpackedSize>>30, layer.MaxFiles)
-)
+var errTooLarge = fmt.Errorf("it unpacks to more than %d GiB or %d files; copy less at once, or fetch the files in a RUN step",
+	layer.MaxUnpackedSize>>30, layer.MaxFiles)
+
+// damagedError is a failure to read an archive.
+type damagedError struct{ cause error }
+
+func (e damagedError) Error() string {
+	return fmt.Sprintf("the archive is damaged (%v); pack it again", e.cause)
+}
 
 // unpacker lays tar archives over each other.
 type unpacker struct {
@@ -86,7 +90,7 @@ func damaged(ctx context.Context, cause error) error {
 	if _, onDisk := errors.AsType[*fs.PathError](cause); onDisk || ctx.Err() != nil {
 		return cause
 	}
-	return fmt.Errorf("%w (%w); pack it again", errDamaged, cause)
+	return damagedError{cause}
 }
 
 // add puts an entry into the tree, and returns its node if it has a new one. An error completes "the entry ...".
