@@ -101,5 +101,10 @@ func dockerCommand(r *recipe.Recipe, command string) string {
 	}
 	// A HOME in the environment comes later, and so wins.
 	words := append(assignments(r.Env), "/bin/bash", "--norc", "-c", command)
-	return "umask 022 && " + enter + ` && exec /usr/bin/env -i -- HOME="$HOME" ` + shell.Join(words) + " </dev/null"
+	run := `/usr/bin/env -i -- HOME="$HOME" ` + shell.Join(words) + " </dev/null"
+	if user, _ := sandboxUser(r.User); user == root {
+		return "umask 022 && " + enter + " && exec " + run
+	}
+	// Only root may open E2B's pipes by name, and many servers log to /dev/stdout. This pipe is the user's own.
+	return "set -o pipefail && umask 022 && " + enter + " && " + run + " 2>&1 | cat"
 }

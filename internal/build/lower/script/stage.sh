@@ -2,10 +2,10 @@
 
 readonly kept=$state/kept
 
-# E2B makes these again, so they can be moved away.
-readonly moved_paths=(/code /home/user)
+# These may be large, so they are moved away.
+readonly moved_paths=(/code /home/user /usr/local)
 # E2B needs these, so they are copied.
-readonly copied_paths=(/usr/local /etc/{passwd,shadow,group,gshadow,subuid,subgid}{,-} /etc/sudoers)
+readonly copied_paths=(/etc/{passwd,shadow,group,gshadow,subuid,subgid}{,-} /etc/sudoers)
 
 keep_stage() {
 	local path
@@ -15,6 +15,11 @@ keep_stage() {
 	done
 	for path in "${copied_paths[@]}"; do
 		! exists "$path" || cp -a "$path" "$kept$path"
+	done
+	# E2B makes the other two again, but keeps some files of its own here.
+	mkdir /usr/local
+	for path in /usr/local/{bin,etc,sbin,share}; do
+		! exists "$kept$path" || cp -a "$kept$path" "$path"
 	done
 	rm -rf "$caches"
 	complete_default_account
