@@ -84,7 +84,8 @@ func busyBoxFiles() ([]registry.File, error) {
 	}
 	files := []registry.File{{Path: "/usr/bin/busybox", Text: string(binary), Mode: 0o755}}
 	for applet := range strings.FieldsSeq(string(applets)) {
-		if applet != "busybox" && applet != "unshare" {
+		// Alpine has no dpkg, and the end of a build would run it.
+		if !slices.Contains([]string{"busybox", "unshare", "dpkg"}, applet) {
 			files = append(files, registry.File{Path: "/usr/bin/" + applet, Symlink: "busybox"})
 		}
 	}
