@@ -171,8 +171,9 @@ func TestStatePinsADownloadWithoutAChecksum(t *testing.T) {
 	w.Config(fixture.Template(source + `step { run = "true" }`)).Apply()
 	tftest.Equal(t, "downloads", requests.Load(), 0)
 
+	before := len(w.Sim.Uploads())
 	w.Config(fixture.Template(source + `rebuild_triggers = { week = "2" }`)).Apply()
-	tftest.Equal(t, "archives uploaded", len(w.Sim.Uploads()), 2)
+	tftest.Equal(t, "new archives", len(w.Sim.Uploads())-before, 1)
 }
 
 func TestWritingADefaultOutBuildsNothing(t *testing.T) {

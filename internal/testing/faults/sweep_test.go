@@ -24,6 +24,9 @@ func TestMain(m *testing.M) {
 // scenario describes a resource to the sweep.
 type scenario struct {
 	servers []server
+	// onlyFaults and onlyRoutes, if set, limit a slow scenario to the faults of those names, and to the first request for each of those routes.
+	onlyFaults []string
+	onlyRoutes []simulator.Route
 	// write puts version 1 or 2 of the configuration into the workspace.
 	write func(r *run, version int)
 	// live returns the IDs that state must hold. By default, they are those of all objects but the bystanders.
@@ -49,7 +52,9 @@ func sweep(t *testing.T, s scenario) {
 		t.Run(server.name, func(t *testing.T) {
 			requests := s.recordRequests(newRun(t, server))
 			for _, f := range faultsFor(nth) {
-				s.sweepWith(t, server, f, requests)
+				if s.onlyFaults == nil || slices.Contains(s.onlyFaults, f.name) {
+					s.sweepWith(t, server, f, requests)
+				}
 			}
 		})
 	}
@@ -61,7 +66,9 @@ func (s scenario) recordRequests(r *run) (requests [][]point) {
 		s.prepare(r, op)
 		r.Sim.ResetRequests()
 		r.apply(op)
-		requests = append(requests, pointsOf(r.Sim.Requests()))
+		requests = append(requests, slices.DeleteFunc(pointsOf(r.Sim.Requests()), func(p point) bool {
+			return s.onlyRoutes != nil && (p.nth > 1 || !slices.Contains(s.onlyRoutes, p.route))
+		}))
 	}
 	return requests
 }
