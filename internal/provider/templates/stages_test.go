@@ -199,7 +199,7 @@ func TestExecutedSomeoneElsesTemplateIsNotUsedForStages(t *testing.T) {
 func TestExecutedRegistryAuthGoesOnlyToTheBaseImagesRegistry(t *testing.T) {
 	r := newStageRig(t)
 	private := registry.Start(t, registry.Config{Login: registry.BasicLogin, Username: "ada", Password: "hunter22"})
-	dockerfile := fmt.Sprintf("FROM BASE AS open\nFROM %[1]s AS private\nFROM %[1]s\n", fixture.PushDebian(t, private)) +
+	dockerfile := fmt.Sprintf("FROM BASE AS open\nRUN true\nFROM %[1]s AS private\nRUN true\nFROM %[1]s\n", fixture.PushDebian(t, private)) +
 		"COPY --from=open /etc/debian_version /a\nCOPY --from=private /etc/debian_version /b\n"
 	r.configure(dockerfile, "registry_auth {\nusername = \"ada\"\npassword_wo = \"hunter22\"\n}").apply(3, 2)
 
