@@ -11,7 +11,7 @@ SDK_DIR = .tools/sdk
 
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: build install demo test test-unit frozen-coverage testacc sweep bench sdk lint docs
+.PHONY: build install demo test test-unit test-builds frozen-coverage testacc sweep bench sdk lint docs
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' .
@@ -37,6 +37,11 @@ test:
 # Leaves out every test that needs the CLI, Node or the built provider.
 test-unit:
 	TF_ACC= go test -short $(TESTFLAGS) $(PACKAGES)
+
+# The tests in which the simulator really runs a build's commands. They need Linux and root, and none may be skipped.
+test-builds:
+	base_image=$$(tools/base-image) && E2B_TEST_BASE_IMAGE="$$base_image" \
+		$(MAKE) test EXPECTED_SKIPS='^$$$$' TESTFLAGS="-run '^TestExecuted' $(TESTFLAGS)"
 
 # Fails if code that shapes a content hash is run by no frozen recipe.
 frozen-coverage:

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator/container"
 )
 
 func main() {
@@ -33,6 +34,7 @@ type options struct {
 	listen    string
 	sandboxes uint
 	config    simulator.Config
+	scripts   []simulator.Script
 }
 
 func parseOptions(args []string, usage io.Writer) (options, error) {
@@ -59,6 +61,12 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	flags.DurationVar(&o.config.Latency, "latency", 0, "delay before every reply")
 	flags.BoolVar(&o.config.SkipUnpacking, "skip-unpacking", false, "discard uploads unopened, for benchmarks")
 	flags.UintVar(&o.sandboxes, "sandboxes", 0, "sandboxes of the template base to start with, whatever the limit")
+	var execution simulator.Execution
+	execute := flags.Bool("execute", false, "really run builds and their sandboxes, with no network; needs Linux, root, and base images in a registry on loopback")
+	flags.BoolVar(&execution.RebootBeforeEachStep, "reboot-before-each-step", false, "with -execute, run every step as if the one before had come from the cache")
+	flags.DurationVar(&execution.CommandLimit, "command-limit", 0, "with -execute, time that a build's command may take (default 1m)")
+	flags.Func("fail-build", "fail builds at a RUN, start or ready command that holds this `text`; may be repeated", o.failIn(simulator.InBuild))
+	flags.Func("fail-command", "fail sandboxes' commands that hold this `text`; may be repeated", o.failIn(simulator.InSandbox))
 	if err := flags.Parse(args); err != nil {
 		return o, err
 	}
@@ -69,8 +77,21 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 		return o, errors.New("each -max limit must be at least 1")
 	case err != nil || !address.Addr().IsLoopback():
 		return o, fmt.Errorf("-listen %q is not a loopback address with a port, such as 127.0.0.1:0", o.listen)
+	case execution.CommandLimit < 0:
+		return o, errors.New("-command-limit must not be negative")
+	case *execute:
+		o.config.Execution = &execution
+	case execution != simulator.Execution{}:
+		return o, errors.New("-reboot-before-each-step and -command-limit need -execute")
 	}
 	return o, nil
+}
+
+func (o *options) failIn(place simulator.Place) func(text string) error {
+	return func(text string) error {
+		o.scripts = append(o.scripts, simulator.Script{Place: place, Contains: text, Stderr: "e2b-sim was told to fail this command\n", ExitCode: 1})
+		return nil
+	}
 }
 
 // run serves until ctx ends.
@@ -79,12 +100,20 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if o.config.Execution != nil {
+		if err := container.Available(); err != nil {
+			return fmt.Errorf("-execute: %w", err)
+		}
+	}
 	listener, err := net.Listen("tcp", o.listen)
 	if err != nil {
 		return err
 	}
 	sim := simulator.New(o.config)
 	defer sim.Close()
+	for _, script := range o.scripts {
+		sim.Script(script)
+	}
 	sim.SeedSandboxes(int(o.sandboxes), simulator.SandboxSeed{})
 
 	server := &http.Server{Handler: sim, ReadHeaderTimeout: time.Minute}

@@ -7,6 +7,12 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/simulator"
 )
 
 func TestServesWhatItPrintsUntilStopped(t *testing.T) {
@@ -47,6 +53,20 @@ func TestServesWhatItPrintsUntilStopped(t *testing.T) {
 	}
 }
 
+func TestOptionsToExecuteAndToFail(t *testing.T) {
+	o, err := parseOptions(strings.Fields("-execute -command-limit 1h -fail-build make -fail-command deploy"), io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := o.config.Execution; got == nil || got.CommandLimit != time.Hour {
+		t.Errorf("execution is %+v, want a limit of an hour", got)
+	}
+	want := []simulator.Script{{Place: simulator.InBuild, Contains: "make", ExitCode: 1}, {Place: simulator.InSandbox, Contains: "deploy", ExitCode: 1}}
+	if diff := cmp.Diff(want, o.scripts, cmpopts.IgnoreFields(simulator.Script{}, "Stderr")); diff != "" {
+		t.Errorf("scripts (-want +got):\n%s", diff)
+	}
+}
+
 // Only the options are parsed here, so nothing listens.
 func TestRefusedOptions(t *testing.T) {
 	for args, want := range map[string]string{
@@ -54,6 +74,7 @@ func TestRefusedOptions(t *testing.T) {
 		"-listen 0.0.0.0:3000": "not a loopback address",
 		"-generation august":   "use cloud or self-hosted",
 		"-max-builds 0":        "at least 1",
+		"-command-limit 1h":    "need -execute",
 		"cloud":                "unexpected argument",
 	} {
 		if _, err := parseOptions(strings.Fields(args), io.Discard); err == nil || !strings.Contains(err.Error(), want) {

@@ -90,6 +90,10 @@ func (e *executor) runLogged(ctx context.Context, run Run) error {
 		e.await(does)
 		return exitError(does.ExitCode)
 	}
+	return e.runUnscripted(ctx, run)
+}
+
+func (e *executor) runUnscripted(ctx context.Context, run Run) error {
 	stdout, stderr := e.logWriter("stdout"), e.logWriter("stderr")
 	process, err := e.start(run, stdout, stderr)
 	if err != nil {

@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -51,17 +50,29 @@ func (e *executor) startUp(ctx context.Context, start, ready Run) error {
 	}
 	// Sandboxes get none of the processes, so the start command must have done its work by the end.
 	defer e.settle(ctx, process)
-	if process != nil && ready.Command == defaultReadyCommand {
-		e.settle(ctx, process)
-		return startFailure(process)
+	if ready.Command == "" {
+		return nil
 	}
-	for deadline := time.Now().Add(e.commandLimit()); ready.Command != ""; time.Sleep(readyInterval) {
-		err := e.runLogged(ctx, ready)
-		switch stopped := errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil; {
-		case err == nil, !stopped && startFailure(process) != nil:
-			return startFailure(process)
-		case stopped, time.Now().After(deadline):
-			return fmt.Errorf("ready command failed: %w", err)
+	switch does := e.perform(ready.Command); {
+	case does.isScripted():
+		e.await(does)
+		err = exitError(does.ExitCode)
+	case ready.Command == defaultReadyCommand:
+		e.settle(ctx, process)
+	default:
+		err = e.retryUntilReady(ctx, ready, process)
+	}
+	if err != nil {
+		return fmt.Errorf("ready command failed: %w", err)
+	}
+	return startFailure(process)
+}
+
+// retryUntilReady also returns nil when the start command fails.
+func (e *executor) retryUntilReady(ctx context.Context, ready Run, start *container.Process) error {
+	for deadline := time.Now().Add(e.commandLimit()); startFailure(start) == nil; time.Sleep(readyInterval) {
+		if err := e.runUnscripted(ctx, ready); err == nil || ctx.Err() != nil || time.Now().After(deadline) {
+			return err
 		}
 	}
 	return nil

@@ -128,6 +128,7 @@ func TestExecutedStepsFailAsOnE2B(t *testing.T) {
 	e.fails("finalize", "configuration script failed", "", asRoot("echo 'export PATH=/nowhere' >>~/.bashrc"))
 	e.Script(Script{Contains: "scripted", ExitCode: 7})
 	e.fails("1", "exit status 7", "", step("RUN", "true scripted"))
+	e.fails("finalize", "ready command failed: exit status 7", `"readyCmd":"true scripted",`)
 }
 
 func TestExecutedStepsHangUntilTheLimit(t *testing.T) {
