@@ -40,8 +40,9 @@ test-unit:
 
 # The tests in which the simulator really runs a build's commands. They need Linux and root, and none may be skipped.
 test-builds:
-	base_image=$$(tools/base-image) && E2B_TEST_BASE_IMAGE="$$base_image" \
-		$(MAKE) test EXPECTED_SKIPS='^$$$$' TESTFLAGS="-run '^TestExecuted' $(TESTFLAGS)"
+	E2B_TEST_BASE_IMAGE=$$(tools/base-image) && export E2B_TEST_BASE_IMAGE && \
+		$(MAKE) test EXPECTED_SKIPS=^none PACKAGES=./internal/testing/simulator TESTFLAGS="-run ^TestExecuted $(TESTFLAGS)" && \
+		$(MAKE) test EXPECTED_SKIPS=^none PACKAGES=./internal/testing/builds
 
 # Fails if code that shapes a content hash is run by no frozen recipe.
 frozen-coverage:
