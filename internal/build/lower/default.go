@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 )
@@ -10,6 +11,8 @@ import (
 // late as it can, so that E2B's cache keeps the steps before an edit.
 type defaultLowering struct {
 	steps []Step
+	// sentWorkdir is the argument of the last WORKDIR among the steps.
+	sentWorkdir string
 
 	hasScript bool // installSteps have been added
 	keepsTmp  bool // what belongs under /tmp is in keptTmp
@@ -47,7 +50,19 @@ func lowerDefault(r *recipe.Recipe) Build {
 	return build
 }
 
-func (l *defaultLowering) add(steps ...Step) { l.steps = append(l.steps, steps...) }
+func (l *defaultLowering) add(steps ...Step) {
+	for _, step := range steps {
+		if step.Type == "WORKDIR" {
+			l.sentWorkdir = step.Args[0]
+		}
+		// E2B pastes the working directory into its copy script unescaped, so step out of one that needs escapes.
+		if step.Type == "COPY" && strings.ContainsAny(l.sentWorkdir, `\$`) {
+			l.steps = append(l.steps, changeDirectory("/", step.Origin), step, changeDirectory(l.sentWorkdir, step.Origin))
+		} else {
+			l.steps = append(l.steps, step)
+		}
+	}
+}
 
 func unchanged(step recipe.Step) Step {
 	return Step{Type: step.Type, Args: slices.Clone(step.Args), Layer: step.Layer, Origin: step.Origin}
