@@ -41,26 +41,20 @@ func (c *Client) FindAPIKey(ctx context.Context, idOrName string) (APIKey, error
 	return findByIDOrName(ctx, "API key", idOrName, c.apiKeys, func(k APIKey) string { return k.Name })
 }
 
-// CreatedAPIKey is a new key, with the record of any attempts that may have made a spare one.
-type CreatedAPIKey struct {
-	APIKey
-	Spares Spares
-}
-
 // CreateAPIKey makes exactly one key. Key names need not be unique, so it creates the key under a unique
 // temporary name, by which it can find and delete a key whose reply was lost, and then renames it.
 // If it returns both an error and a Key, that key exists, and may still have the temporary name.
-func (c *Client) CreateAPIKey(ctx context.Context, name string) (CreatedAPIKey, error) {
+func (c *Client) CreateAPIKey(ctx context.Context, name string) (APIKey, Spares, error) {
 	spares, marker := Spares{Kind: SpareAPIKey}, CreateIDKey+"="+uuid.NewString()
 	key, err := c.createMarkedKey(ctx, marker, &spares)
 	if err != nil {
-		return CreatedAPIKey{Spares: c.AwaitSpares(ctx, spares)}, err
+		return APIKey{}, c.AwaitSpares(ctx, spares), err
 	}
 	spares.keep(key.ID, marker)
 	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	err = c.RenameAPIKey(ctx, key.ID, name)
-	return CreatedAPIKey{key, c.RemoveSpares(ctx, spares)}, err
+	return key, c.RemoveSpares(ctx, spares), err
 }
 
 var errKeyLost = errors.New("the reply with the new key was lost, so that key was deleted. Apply again")

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -22,7 +24,7 @@ var errEndlessReply = errors.New("the reply is too large or does not end")
 type call struct {
 	method string
 	path   string
-	query  url.Values
+	query  url.Values // a parameter whose value is "" is left out
 	header http.Header
 	body   any // marshalled as JSON
 
@@ -84,8 +86,10 @@ func (call call) retryable(err error) bool {
 
 func (c *Client) newRequest(ctx context.Context, call call) (*retryablehttp.Request, error) {
 	target := c.config.API() + call.path
-	if len(call.query) > 0 {
-		target += "?" + call.query.Encode()
+	query := maps.Clone(call.query)
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return slices.Equal(values, []string{""}) })
+	if len(query) > 0 {
+		target += "?" + query.Encode()
 	}
 	req, err := retryablehttp.NewRequestWithContext(ctx, call.method, target, nil)
 	if err != nil {

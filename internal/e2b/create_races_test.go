@@ -58,7 +58,7 @@ func TestATryThatFinishesLateLeavesOneObject(t *testing.T) {
 	t.Run("webhook", func(t *testing.T) {
 		simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
 			finishLate(sim, simulator.RouteCreateWebhook)
-			made, err := c.CreateWebhook(t.Context(), WebhookSettings{Name: "audit", URL: "https://example.com", Events: WebhookEvents}, "secret")
+			made, _, err := c.CreateWebhook(t.Context(), WebhookSettings{Name: "audit", URL: "https://example.com", Events: WebhookEvents}, "secret")
 			if all := sim.Webhooks(); err != nil || len(all) != 1 || all[0].ID != made.ID {
 				t.Errorf("made %v, %v; E2B has %v", made, err, all)
 			}
@@ -67,7 +67,7 @@ func TestATryThatFinishesLateLeavesOneObject(t *testing.T) {
 	t.Run("API key", func(t *testing.T) {
 		simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
 			finishLate(sim, simulator.RouteAdminCreateAPIKey)
-			key, err := c.CreateAPIKey(t.Context(), "ci")
+			key, _, err := c.CreateAPIKey(t.Context(), "ci")
 			if added := sim.APIKeys()[1:]; err != nil || len(added) != 1 || added[0].Value != key.Key {
 				t.Errorf("made %v, %v; E2B has %v", key, err, added)
 			}

@@ -16,8 +16,8 @@ var ErrFilterIgnored = errors.New("this server ignores the filter")
 // If a list that is filtered by it has any item, the server ignores that filter.
 const absentID = "iterraformfilterprobe"
 
-// filtered yields the items that keep accepts. It ends after the first error.
-func filtered[T any](list iter.Seq2[T, error], keep func(T) (bool, error)) iter.Seq2[T, error] {
+// Filtered yields the items that keep accepts. It ends after the first error.
+func Filtered[T any](list iter.Seq2[T, error], keep func(T) (bool, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for item, err := range list {
 			kept := false

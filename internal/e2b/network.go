@@ -2,6 +2,7 @@ package e2b
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 )
@@ -61,9 +62,7 @@ func (e Egress) secrets() []string {
 	}
 	for _, rules := range e.Rules {
 		for _, rule := range rules {
-			for _, value := range rule.Transform.Headers {
-				secrets = append(secrets, value)
-			}
+			secrets = slices.AppendSeq(secrets, maps.Values(rule.Transform.Headers))
 		}
 	}
 	return secrets

@@ -56,4 +56,4 @@ func (s SandboxSample) isComplete() bool   { return s.UnixTime != 0 }
 func (s TeamSample) isComplete() bool      { return s.UnixTime != 0 }
 func (p teamPeak) isComplete() bool        { return p.Value != nil }
 func (r limitsReply) isComplete() bool     { return r.Limits != TeamLimits{} }
-func (r statusReply) isComplete() bool     { return r.Banned != nil && r.Blocked != nil }
+func (s TeamStatus) isComplete() bool      { return s.Banned != nil && s.Blocked != nil }

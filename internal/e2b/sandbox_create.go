@@ -128,6 +128,12 @@ func (s *sandboxCreate) attempt(ctx context.Context) (Connection, error) {
 // newMarker returns a UUID, the only form that a policy accepts as a marker.
 func newMarker() string { return uuid.Must(uuid.NewV7()).String() }
 
+func withoutMarker(metadata map[string]string) map[string]string {
+	metadata = maps.Clone(metadata)
+	delete(metadata, CreateIDKey)
+	return metadata
+}
+
 func isIdempotencyMismatch(err error) bool {
 	refusal, ok := errors.AsType[*Error](err)
 	return ok && refusal.Code == "idempotency_request_mismatch"

@@ -41,7 +41,7 @@ type SandboxLogFilter struct {
 // query asks for the page that starts at a time. The cursor is in milliseconds, and entries have
 // finer timestamps, so it is rounded in the direction that includes more entries.
 func (f SandboxLogFilter) query(from time.Time) url.Values {
-	query := url.Values{"limit": {strconv.Itoa(sandboxLogPageSize)}, "direction": {"forward"}}
+	query := url.Values{"limit": {strconv.Itoa(sandboxLogPageSize)}, "direction": {"forward"}, "level": {f.Level}, "search": {f.Search}}
 	cursor := from.UnixMilli()
 	if !f.OldestFirst {
 		query.Set("direction", "backward")
@@ -49,12 +49,6 @@ func (f SandboxLogFilter) query(from time.Time) url.Values {
 	}
 	if !from.IsZero() {
 		query.Set("cursor", strconv.FormatInt(max(cursor, 0), 10))
-	}
-	if f.Level != "" {
-		query.Set("level", f.Level)
-	}
-	if f.Search != "" {
-		query.Set("search", f.Search)
 	}
 	return query
 }

@@ -40,11 +40,7 @@ type ListedSandbox struct {
 func (s ListedSandbox) identity() string { return s.ID }
 
 // UserMetadata returns the metadata without the provider's own entry.
-func (s ListedSandbox) UserMetadata() map[string]string {
-	metadata := maps.Clone(s.Metadata)
-	delete(metadata, CreateIDKey)
-	return metadata
-}
+func (s ListedSandbox) UserMetadata() map[string]string { return withoutMarker(s.Metadata) }
 
 // VolumeMount mounts a volume by its name.
 type VolumeMount struct {
@@ -83,26 +79,16 @@ type SandboxFilter struct {
 }
 
 func (f SandboxFilter) query() url.Values {
-	query := url.Values{}
-	if len(f.States) > 0 {
-		states := make([]string, len(f.States))
-		for i, state := range f.States {
-			states[i] = string(state)
-		}
-		query.Set("state", strings.Join(states, ","))
+	var states, pairs []string
+	for _, state := range f.States {
+		states = append(states, string(state))
 	}
-	if len(f.Metadata) > 0 {
-		// The server decodes this three times, and the query itself is the first.
-		twice := func(s string) string { return url.QueryEscape(url.QueryEscape(s)) }
-		var pairs []string
-		for _, key := range slices.Sorted(maps.Keys(f.Metadata)) {
-			pairs = append(pairs, twice(key)+"="+twice(f.Metadata[key]))
-		}
-		query.Set("metadata", strings.Join(pairs, "&"))
+	// The server decodes the metadata three times, and the query itself is the first.
+	twice := func(s string) string { return url.QueryEscape(url.QueryEscape(s)) }
+	for _, key := range slices.Sorted(maps.Keys(f.Metadata)) {
+		pairs = append(pairs, twice(key)+"="+twice(f.Metadata[key]))
 	}
-	if f.Template != "" {
-		query.Set("template", f.Template)
-	}
+	query := url.Values{"state": {strings.Join(states, ",")}, "metadata": {strings.Join(pairs, "&")}, "template": {f.Template}}
 	if !f.StartedAfter.IsZero() {
 		query.Set("startedAfter", f.StartedAfter.UTC().Format(time.RFC3339Nano))
 	}
@@ -124,7 +110,7 @@ func (f SandboxFilter) matches(sandbox ListedSandbox) bool {
 func (c *Client) Sandboxes(ctx context.Context, filter SandboxFilter) iter.Seq2[ListedSandbox, error] {
 	template := strings.ToLower(filter.Template)
 	templateID := sync.OnceValues(func() (string, error) { return c.templateIDInUse(ctx, template) })
-	return filtered(c.uncheckedSandboxes(ctx, filter), func(sandbox ListedSandbox) (bool, error) {
+	return Filtered(c.uncheckedSandboxes(ctx, filter), func(sandbox ListedSandbox) (bool, error) {
 		if matches := filter.matches(sandbox); !matches || template == "" || template == sandbox.TemplateID {
 			return matches, nil
 		}

@@ -27,11 +27,7 @@ type Secret struct {
 func (s Secret) identity() string { return s.ID }
 
 // UserMetadata returns the metadata without the provider's own entry.
-func (s Secret) UserMetadata() map[string]string {
-	metadata := maps.Clone(s.Metadata)
-	delete(metadata, CreateIDKey)
-	return metadata
-}
+func (s Secret) UserMetadata() map[string]string { return withoutMarker(s.Metadata) }
 
 // SecretPlaceholder returns the text that E2B replaces by the secret's value in an outbound header.
 func SecretPlaceholder(name string) string { return "${e2b.secrets." + name + "}" }

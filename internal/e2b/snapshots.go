@@ -46,7 +46,7 @@ func (c *Client) Snapshots(ctx context.Context, filter SnapshotFilter) iter.Seq2
 	})
 	checkSource := sync.OnceValue(func() error { return c.checkSourceFilter(ctx, filter.SandboxID) })
 
-	return filtered(c.uncheckedSnapshots(ctx, filter), func(snapshot ListedSnapshot) (bool, error) {
+	return Filtered(c.uncheckedSnapshots(ctx, filter), func(snapshot ListedSnapshot) (bool, error) {
 		if name != "" && name != ParseTemplateRef(snapshot.Label).Name {
 			// It may be the snapshot's ID or another of its names.
 			if template, err := wanted(); err != nil || !snapshot.is(template.Template) {
@@ -73,13 +73,7 @@ func (c *Client) checkSourceFilter(ctx context.Context, sandboxID string) error 
 
 // uncheckedSnapshots is the server's answer, which may hold snapshots that the filter excludes.
 func (c *Client) uncheckedSnapshots(ctx context.Context, filter SnapshotFilter) iter.Seq2[ListedSnapshot, error] {
-	query := url.Values{}
-	if filter.SandboxID != "" {
-		query.Set("sandboxID", filter.SandboxID)
-	}
-	if filter.Name != "" {
-		query.Set("name", filter.Name)
-	}
+	query := url.Values{"sandboxID": {filter.SandboxID}, "name": {filter.Name}}
 	return items[ListedSnapshot](ctx, c, call{method: http.MethodGet, path: "/snapshots", query: query})
 }
 

@@ -109,8 +109,8 @@ func TestACreateThatFailsRemovesWhatLandsLate(t *testing.T) {
 			sim.Inject(simulator.Fault{Route: route, Reply: simulator.ErrorReply(http.StatusBadRequest, "no")})
 		}
 		_, sandboxErr := c.CreateSandbox(t.Context(), baseSandbox)
-		_, webhookErr := c.CreateWebhook(t.Context(), auditWebhook, "secret")
-		_, keyErr := c.CreateAPIKey(t.Context(), "ci")
+		_, _, webhookErr := c.CreateWebhook(t.Context(), auditWebhook, "secret")
+		_, _, keyErr := c.CreateAPIKey(t.Context(), "ci")
 		time.Sleep(time.Minute)
 		if sandboxErr == nil || webhookErr == nil || keyErr == nil {
 			t.Errorf("got %v, %v and %v", sandboxErr, webhookErr, keyErr)
@@ -135,12 +135,12 @@ func TestALateSandboxThatTakesTheLastSlotIsUsed(t *testing.T) {
 func TestSomeoneElsesWebhookIsNoSpare(t *testing.T) {
 	simulated(t, func(t *testing.T, sim *simulator.Server, c *Client) {
 		timeOut(sim, simulator.RouteCreateWebhook, 1, 0)
-		made, _ := c.CreateWebhook(t.Context(), auditWebhook, "secret")
+		_, pending, _ := c.CreateWebhook(t.Context(), auditWebhook, "secret")
 		body := string(sim.Requests(simulator.RouteCreateWebhook)[0].Body)
 		sim.Call("POST", "/events/webhooks", strings.Replace(body, "example.com", "example.org", 1))
 		sim.Advance(time.Hour)
 		sim.Call("POST", "/events/webhooks", body)
-		if spares := c.RemoveSpares(t.Context(), made.Spares); spares.Err != nil || len(spares.Attempts) > 0 || len(sim.Webhooks()) != 3 {
+		if spares := c.RemoveSpares(t.Context(), pending); spares.Err != nil || len(spares.Attempts) > 0 || len(sim.Webhooks()) != 3 {
 			t.Errorf("got %+v, and %d webhooks", spares, len(sim.Webhooks()))
 		}
 	})

@@ -19,19 +19,16 @@ type TeamLimits struct {
 
 // TeamStatus says whether the team is banned or blocked. A blocked team can still read and delete.
 type TeamStatus struct {
-	Banned  bool
-	Blocked bool
-	Reason  string
-}
-
-type limitsReply struct {
-	Limits TeamLimits `json:"limits"`
-}
-
-type statusReply struct {
 	Banned  *bool  `json:"isBanned"`
 	Blocked *bool  `json:"isBlocked"`
 	Reason  string `json:"blockedReason"`
+}
+
+// CannotStart reports whether E2B keeps the team from starting sandboxes. Both flags are set in a status that was read.
+func (s TeamStatus) CannotStart() bool { return *s.Banned || *s.Blocked }
+
+type limitsReply struct {
+	Limits TeamLimits `json:"limits"`
 }
 
 // TeamLimits reads the team's limits, which needs the admin token. A self-hosted server gives ErrUnknownRoute.
@@ -42,11 +39,7 @@ func (c *Client) TeamLimits(ctx context.Context) (TeamLimits, error) {
 
 // TeamStatus reads the team's status, which needs the admin token. A self-hosted server gives ErrUnknownRoute.
 func (c *Client) TeamStatus(ctx context.Context) (TeamStatus, error) {
-	got, err := fetch[statusReply](ctx, c, c.teamRead("status"))
-	if err != nil {
-		return TeamStatus{}, err
-	}
-	return TeamStatus{Banned: *got.Banned, Blocked: *got.Blocked, Reason: got.Reason}, nil
+	return fetch[TeamStatus](ctx, c, c.teamRead("status"))
 }
 
 func (c *Client) teamRead(what string) call {

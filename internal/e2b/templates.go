@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 )
@@ -32,23 +33,16 @@ func (t Template) identity() string { return t.ID }
 // FullName returns the team/name form of the wanted name, else of the first
 // one, else "": templates made by old CLIs may have none.
 func (t Template) FullName(wanted string) string {
-	best := ""
-	for _, name := range t.Names {
-		ref := ParseTemplateRef(name)
-		if ref.Team == "" {
-			continue
-		}
-		if ref.Name == wanted {
+	withTeam := slices.DeleteFunc(slices.Clone(t.Names), func(name string) bool { return ParseTemplateRef(name).Team == "" })
+	for _, name := range withTeam {
+		if ParseTemplateRef(name).Name == wanted {
 			return name
 		}
-		if best == "" {
-			best = name
-		}
 	}
-	if best == "" && len(t.Names) > 0 {
-		return t.Names[0]
+	if names := slices.Concat(withTeam, t.Names); len(names) > 0 {
+		return names[0]
 	}
-	return best
+	return ""
 }
 
 // ListedTemplate adds the newest ready build that has the default tag, or zeros if there is none.

@@ -54,14 +54,11 @@ func (c *Client) CreateVolume(ctx context.Context, name string) (Volume, error) 
 
 // SandboxesMounting returns the running and paused sandboxes that mount the volume.
 func (c *Client) SandboxesMounting(ctx context.Context, volumeName string) ([]ListedSandbox, error) {
-	var mounting []ListedSandbox
-	for sandbox, err := range c.Sandboxes(ctx, SandboxFilter{}) {
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(sandbox.VolumeMounts, func(mount VolumeMount) bool { return mount.Name == volumeName }) {
-			mounting = append(mounting, sandbox)
-		}
+	mounting, err := Collect(Filtered(c.Sandboxes(ctx, SandboxFilter{}), func(sandbox ListedSandbox) (bool, error) {
+		return slices.ContainsFunc(sandbox.VolumeMounts, func(mount VolumeMount) bool { return mount.Name == volumeName }), nil
+	}), 0)
+	if err != nil {
+		return nil, err
 	}
 	// The list may still show sandboxes that were just killed, so drop those until one is found that exists.
 	for ; len(mounting) > 0; mounting = mounting[1:] {

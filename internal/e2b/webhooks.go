@@ -65,17 +65,11 @@ func (c *Client) CheckWebhookName(ctx context.Context, name string) error {
 	return err
 }
 
-// CreatedWebhook is a new webhook, with the record of any attempts that may have made a spare one.
-type CreatedWebhook struct {
-	Webhook
-	Spares Spares
-}
-
 // CreateWebhook makes one webhook, or gives an ExistsError.
-func (c *Client) CreateWebhook(ctx context.Context, settings WebhookSettings, secret string) (CreatedWebhook, error) {
+func (c *Client) CreateWebhook(ctx context.Context, settings WebhookSettings, secret string) (Webhook, Spares, error) {
 	defer c.Lock("webhook " + settings.Name)()
 	if err := c.CheckWebhookName(ctx, settings.Name); err != nil {
-		return CreatedWebhook{}, err
+		return Webhook{}, Spares{}, err
 	}
 	spares, marker := Spares{Kind: SpareWebhook}, settings.digest()
 	made, err := createNamed(ctx, c, named[Webhook]{
@@ -85,10 +79,10 @@ func (c *Client) CreateWebhook(ctx context.Context, settings WebhookSettings, se
 		onAttempt: func(err error) { spares.record(marker, c.Now(), err) },
 	})
 	if err != nil {
-		return CreatedWebhook{Spares: c.AwaitSpares(ctx, spares)}, err
+		return Webhook{}, c.AwaitSpares(ctx, spares), err
 	}
 	spares.keep(made.ID, marker)
-	return CreatedWebhook{made, c.RemoveSpares(ctx, spares)}, nil
+	return made, c.RemoveSpares(ctx, spares), nil
 }
 
 func (c *Client) markedWebhooks(ctx context.Context, digest string, madeBefore time.Time) ([]string, error) {

@@ -6,8 +6,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
 type providerModel struct {
@@ -30,46 +31,28 @@ func (*e2bProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *pr
 				Optional: true, Sensitive: true,
 				MarkdownDescription: "The team's API key. Default: `E2B_API_KEY`. If that is unset and the server is E2B's cloud, the key that the E2B CLI saved in `~/.e2b/config.json` is used.",
 			},
-			"api_url": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "Base URL of the API, which may be plain HTTP and have a path prefix. Default: `E2B_API_URL`, then `https://api.<domain>`.",
-			},
-			"domain": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "Domain of the installation. Default: `E2B_DOMAIN`, then `e2b.app`.",
-			},
-			"sandbox_url": schema.StringAttribute{
-				Optional: true,
-				MarkdownDescription: "Base URL of the sandbox proxy, through which commands run and files are written. " +
-					"E2B's own proxy needs its host to be an IP address, `localhost`, or a name that starts with `sandbox.`. " +
-					"Default: `E2B_SANDBOX_URL`, then a URL under `domain`. If no domain is set or can be derived from `api_url`, the API's URL is used.",
-			},
-			"team_id": schema.StringAttribute{
-				Optional: true,
-				MarkdownDescription: "ID of the team to act in, as a UUID or a `prj_` ID. The provider refuses an API key of another team. " +
-					"It is required with `admin_token`, where it picks the team that `e2b_api_key` creates keys for. " +
-					"In that case only `e2b_team_settings` refuses an API key of another team. " +
-					"Default: `E2B_PROJECT_ID`, then `E2B_TEAM_ID`.",
-			},
+			"api_url": core.OptionalText("Base URL of the API, which may be plain HTTP and have a path prefix. Default: `E2B_API_URL`, then `https://api.<domain>`."),
+			"domain":  core.OptionalText("Domain of the installation. Default: `E2B_DOMAIN`, then `e2b.app`."),
+			"sandbox_url": core.OptionalText("Base URL of the sandbox proxy, through which commands run and files are written. " +
+				"E2B's own proxy needs its host to be an IP address, `localhost`, or a name that starts with `sandbox.`. " +
+				"Default: `E2B_SANDBOX_URL`, then a URL under `domain`. If no domain is set or can be derived from `api_url`, the API's URL is used."),
+			"team_id": core.OptionalText("ID of the team to act in, as a UUID or a `prj_` ID. The provider refuses an API key of another team. " +
+				"It is required with `admin_token`, where it picks the team that `e2b_api_key` creates keys for. " +
+				"In that case only `e2b_team_settings` refuses an API key of another team. " +
+				"Default: `E2B_PROJECT_ID`, then `E2B_TEAM_ID`."),
 			"admin_token": schema.StringAttribute{
 				Optional: true, Sensitive: true,
 				MarkdownDescription: "The admin token of a self-hosted server, which is needed to manage API keys and to read team limits. Without `api_key` it is used for every call. " +
 					"Default: `E2B_ADMIN_TOKEN`.",
 			},
-			"ca_cert_pem": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "PEM certificates to trust in addition to the system's, for the API, uploads and sandboxes.",
-			},
+			"ca_cert_pem": core.OptionalText("PEM certificates to trust in addition to the system's, for the API, uploads and sandboxes."),
 			"headers": schema.MapAttribute{
 				Optional: true, Sensitive: true, ElementType: types.StringType,
 				MarkdownDescription: "Extra headers for a gateway in front of the API. They are sent only to the API.",
 			},
-			"max_retries": schema.Int64Attribute{
-				Optional:   true,
-				Validators: []validator.Int64{int64validator.Between(0, 1000)},
-				MarkdownDescription: "How many times a call is retried after a temporary failure. Default: 12, which covers an outage of about a minute. " +
-					"A call whose connection stalls is tried three times at most.",
-			},
+			"max_retries": core.OptionalInt64(int64validator.Between(0, 1000),
+				"How many times a call is retried after a temporary failure. Default: 12, which covers an outage of about a minute. "+
+					"A call whose connection stalls is tried three times at most."),
 		},
 	}
 }

@@ -12,10 +12,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-var (
-	_ core.Resource                   = (*apiKeyResource)(nil)
-	_ resource.ResourceWithModifyPlan = (*apiKeyResource)(nil)
-)
+var _ resource.ResourceWithModifyPlan = (*apiKeyResource)(nil)
 
 var errNoAdminToken = errors.New("only the operator of a self-hosted E2B can manage API keys. " +
 	"Set admin_token and team_id in the provider block, or E2B_ADMIN_TOKEN and E2B_TEAM_ID")
@@ -71,18 +68,18 @@ func (r *apiKeyResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 // Create saves the key whenever E2B has returned one, even after an error, since E2B never shows it again.
 func (r *apiKeyResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	core.Create(ctx, &r.ResourceBase, req, resp, func(plan *apiKeyModel) error {
-		key, err := r.API.CreateAPIKey(ctx, plan.Name.ValueString())
+		key, spares, err := r.API.CreateAPIKey(ctx, plan.Name.ValueString())
 		if key.Key == "" {
-			core.ReportSpares(key.Spares, &resp.Diagnostics)
+			core.ReportSpares(spares, &resp.Diagnostics)
 			return err
 		}
-		core.RememberSpares(ctx, key.Spares, resp)
+		core.RememberSpares(ctx, spares, resp)
 		if err != nil {
 			resp.Diagnostics.Append(core.AsWarning(core.ErrorDiagnostic("The API key was made, but not named", err),
 				"The key works and is in state. If it lacks its name, the next apply sets it."))
 		}
 		plan.Key = types.StringValue(key.Key)
-		plan.setComputed(key.APIKey, r.API.TeamID())
+		plan.setComputed(key, r.API.TeamID())
 		return nil
 	})
 }

@@ -16,7 +16,6 @@ import (
 )
 
 var (
-	_ core.Resource                       = (*secretResource)(nil)
 	_ resource.ResourceWithModifyPlan     = (*secretResource)(nil)
 	_ resource.ResourceWithValidateConfig = (*secretResource)(nil)
 )

@@ -13,10 +13,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-var (
-	_ core.Resource                   = (*volumeResource)(nil)
-	_ resource.ResourceWithModifyPlan = (*volumeResource)(nil)
-)
+var _ resource.ResourceWithModifyPlan = (*volumeResource)(nil)
 
 var (
 	volumeNamePattern = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)

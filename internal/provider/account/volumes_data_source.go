@@ -24,15 +24,9 @@ type volumesModel struct {
 	Volumes []listedVolumeModel `tfsdk:"volumes"`
 }
 
-type volumesDataSource struct{ core.DataSourceBase }
-
 // NewVolumesDataSource returns the e2b_volumes data source.
 func NewVolumesDataSource() datasource.DataSource {
-	return &volumesDataSource{core.NewDataSourceBase("e2b_volumes")}
-}
-
-func (*volumesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewDataSource("e2b_volumes", readVolumes, schema.Schema{
 		MarkdownDescription: "The team's volumes, in order of name.",
 		Attributes: core.DataAttributes{
 			"ids":   core.ComputedStrings("IDs of the volumes."),
@@ -42,16 +36,14 @@ func (*volumesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 				"name": core.ComputedString("Name of the volume, for use in a sandbox's `volume_mounts`."),
 			}),
 		},
-	}
+	})
 }
 
-func (d *volumesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *volumesModel) error {
-		volumes, err := d.API.Volumes(ctx)
-		slices.SortFunc(volumes, func(a, b e2b.Volume) int { return strings.Compare(a.Name, b.Name) })
-		m.IDs = core.StringList(core.ConvertAll(volumes, func(v e2b.Volume) string { return v.ID }))
-		m.Names = core.StringList(core.ConvertAll(volumes, func(v e2b.Volume) string { return v.Name }))
-		m.Volumes = core.ConvertAll(volumes, func(v e2b.Volume) listedVolumeModel { return listedVolumeModel(v) })
-		return err
-	})
+func readVolumes(ctx context.Context, api *e2b.Client, m *volumesModel) error {
+	volumes, err := api.Volumes(ctx)
+	slices.SortFunc(volumes, func(a, b e2b.Volume) int { return strings.Compare(a.Name, b.Name) })
+	m.IDs = core.StringList(core.ConvertAll(volumes, func(v e2b.Volume) string { return v.ID }))
+	m.Names = core.StringList(core.ConvertAll(volumes, func(v e2b.Volume) string { return v.Name }))
+	m.Volumes = core.ConvertAll(volumes, func(v e2b.Volume) listedVolumeModel { return listedVolumeModel(v) })
+	return err
 }

@@ -17,10 +17,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-var (
-	_ core.Resource                   = (*webhookResource)(nil)
-	_ resource.ResourceWithModifyPlan = (*webhookResource)(nil)
-)
+var _ resource.ResourceWithModifyPlan = (*webhookResource)(nil)
 
 var (
 	webhookURL = core.StringCheck{Subject: "webhook URL", Check: func(text string) error {
@@ -104,12 +101,12 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 		if err != nil {
 			return err
 		}
-		webhook, err := r.API.CreateWebhook(ctx, plan.settings(), secret)
+		webhook, spares, err := r.API.CreateWebhook(ctx, plan.settings(), secret)
 		if err != nil {
-			core.ReportSpares(webhook.Spares, &resp.Diagnostics)
+			core.ReportSpares(spares, &resp.Diagnostics)
 			return err
 		}
-		core.RememberSpares(ctx, webhook.Spares, resp)
+		core.RememberSpares(ctx, spares, resp)
 		plan.ID, plan.CreatedAt = types.StringValue(webhook.ID), core.Timestamp(webhook.CreatedAt)
 		return nil
 	})

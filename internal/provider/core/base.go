@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
-	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 
@@ -55,38 +54,6 @@ func (b *Base) Connected(diags *diag.Diagnostics) bool {
 				"Add depends_on for the resources that produce those values, or apply them first with -target.")
 	}
 	return b.API != nil
-}
-
-// DataSourceBase is embedded by every data source, which then needs only Schema and Read.
-type DataSourceBase struct{ Base }
-
-// NewDataSourceBase returns the base of the data source with the given name, such as "e2b_volumes".
-func NewDataSourceBase(typeName string) DataSourceBase {
-	return DataSourceBase{Base{TypeName: typeName}}
-}
-
-// Metadata reports the type name.
-func (d *DataSourceBase) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = d.TypeName
-}
-
-// Configure receives the provider's connection.
-func (d *DataSourceBase) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.connect(req.ProviderData)
-}
-
-// ReadData implements a data source's Read. It decodes the configuration into a model, calls fill to set the
-// computed attributes, and saves the result.
-func ReadData[M any](ctx context.Context, d *DataSourceBase, req datasource.ReadRequest, resp *datasource.ReadResponse, fill func(*M) error) {
-	var model M
-	if !d.InExpectedTeam(ctx, &resp.Diagnostics) || AppendFailed(&resp.Diagnostics, req.Config.Get(ctx, &model)) {
-		return
-	}
-	if err := fill(&model); err != nil {
-		resp.Diagnostics.Append(ErrorDiagnostic("Cannot read "+d.TypeName, err))
-		return
-	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, &model)...)
 }
 
 // ActionBase is embedded by every action, which then needs only Schema and Invoke.

@@ -32,6 +32,6 @@
 //
 // # Other types
 //
-// A data source embeds [DataSourceBase] and calls [ReadData]. An action embeds [ActionBase], an ephemeral
+// A data source is a schema and a function, given to [NewDataSource]. An action embeds [ActionBase], an ephemeral
 // resource embeds [EphemeralBase], and both start with [Base.InExpectedTeam]. A list resource uses [Listing].
 package core

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -17,14 +18,6 @@ type PeriodModel struct {
 	End   types.String `tfsdk:"end"`
 }
 
-// PeriodAttributes returns the schema of [PeriodModel].
-func PeriodAttributes() DataAttributes {
-	return DataAttributes{
-		"start": OptionalString(RFC3339, "Earliest time to include, in RFC 3339. Default: as far back as E2B chooses."),
-		"end":   OptionalString(RFC3339, "Latest time to include, in RFC 3339. Default: now."),
-	}
-}
-
 // Period returns the arguments as times. One that is null, unknown or invalid becomes the zero time.
 func (m PeriodModel) Period() e2b.Period {
 	start, _ := time.Parse(time.RFC3339, m.Start.ValueString())
@@ -32,11 +25,19 @@ func (m PeriodModel) Period() e2b.Period {
 	return e2b.Period{Start: start, End: end}
 }
 
-// PeriodSource replaces [DataSourceBase] in a data source whose model has a [PeriodModel].
-type PeriodSource struct{ DataSourceBase }
+// NewPeriodDataSource is [NewDataSource] for a model that embeds [PeriodModel]. It adds start and end to the schema.
+func NewPeriodDataSource[M any](typeName string, read DataReader[M], dataSchema schema.Schema) datasource.DataSourceWithValidateConfig {
+	dataSchema.Attributes["start"] = OptionalString(RFC3339, "Earliest time to include, in RFC 3339. Default: as far back as E2B chooses.")
+	dataSchema.Attributes["end"] = OptionalString(RFC3339, "Latest time to include, in RFC 3339. Default: now.")
+	return periodSource{NewDataSource(typeName, read, dataSchema)}
+}
+
+type periodSource struct {
+	datasource.DataSourceWithConfigure
+}
 
 // ValidateConfig checks that the period does not end before it starts.
-func (*PeriodSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+func (periodSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
 	var m PeriodModel
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("start"), &m.Start)...)
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("end"), &m.End)...)

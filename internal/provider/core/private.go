@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 )
@@ -15,7 +16,7 @@ type PrivateState interface {
 
 // PrivateKey names a value of type T that a resource keeps in private state, as JSON. Declare one as a constant.
 // The name and the JSON are part of the state format, so they must not change after a release.
-type PrivateKey[T comparable] string
+type PrivateKey[T any] string
 
 // Get returns the stored value, or the zero value if there is none.
 func (k PrivateKey[T]) Get(ctx context.Context, private PrivateState) T {
@@ -29,8 +30,7 @@ func (k PrivateKey[T]) Get(ctx context.Context, private PrivateState) T {
 
 // Set stores the value. The zero value removes the key.
 func (k PrivateKey[T]) Set(ctx context.Context, private PrivateState, value T) diag.Diagnostics {
-	var zero T
-	if value == zero {
+	if reflect.ValueOf(value).IsZero() {
 		return private.SetKey(ctx, string(k), nil)
 	}
 	data, err := json.Marshal(value)

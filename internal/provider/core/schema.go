@@ -28,8 +28,13 @@ func RequiredString(check StringCheck, description string) schema.StringAttribut
 }
 
 // OptionalString is an optional argument without a default.
-func OptionalString(check StringCheck, description string) schema.StringAttribute {
-	return schema.StringAttribute{Optional: true, Validators: check.ForString(), MarkdownDescription: description}
+func OptionalString(check validator.String, description string) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, Validators: []validator.String{check}, MarkdownDescription: description}
+}
+
+// OptionalText is an [OptionalString] that accepts any value.
+func OptionalText(description string) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: description}
 }
 
 // OptionalInt64 is an optional whole number without a default.

@@ -68,10 +68,7 @@ func block(replacesNote, storedNote string) schema.SingleNestedBlock {
 			},
 
 			"allow_public_traffic": core.OptionalBool("If `false`, requests to the sandbox's URLs must carry `traffic_access_token`. Default: the team's setting, normally `true`." + replacesNote),
-			"mask_request_host": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "`Host` header that inbound requests get. `$${PORT}` stands for the port." + replacesNote,
-			},
+			"mask_request_host":    core.OptionalText("`Host` header that inbound requests get. `$${PORT}` stands for the port." + replacesNote),
 			"https_ports": schema.SetAttribute{
 				Optional: true, ElementType: types.Int64Type,
 				Validators: []validator.Set{
@@ -94,7 +91,7 @@ func proxyBlock() schema.SingleNestedBlock {
 				Optional: true, Validators: proxyAddress.ForSecretString(),
 				MarkdownDescription: "The proxy's public address, as `host:port`. Required in this block.",
 			},
-			"username": schema.StringAttribute{Optional: true, MarkdownDescription: "User name for the proxy."},
+			"username": core.OptionalText("User name for the proxy."),
 			"password_wo": schema.StringAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true,
 				Validators:          []validator.String{stringvalidator.AlsoRequires(sibling("username"), sibling("password_wo_version"))},

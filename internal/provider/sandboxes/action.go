@@ -24,20 +24,26 @@ type actionTarget struct {
 
 func (t actionTarget) target() actionTarget { return t }
 
-// sandboxActionSchema adds the arguments of actionTarget to an action's own.
-func sandboxActionSchema(ctx context.Context, description string, own map[string]schema.Attribute) schema.Schema {
+// sandboxAction is an action on one sandbox. M is its model, which embeds actionTarget.
+type sandboxAction[M interface{ target() actionTarget }] struct {
+	core.ActionBase
+	description string
+	// arguments are those beyond actionTarget's.
+	arguments map[string]schema.Attribute
+	// act is called with the sandbox locked and the timeout applied. It shows messages through progress.
+	act func(ctx context.Context, api *e2b.Client, id string, config M, progress func(string)) error
+}
+
+func (a *sandboxAction[M]) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	attributes := map[string]schema.Attribute{
 		"sandbox_id": core.RequiredString(validSandboxID, "ID of the sandbox."),
 	}
-	maps.Copy(attributes, own)
+	maps.Copy(attributes, a.arguments)
 	limit := timeouts.BlockWithOpts(ctx, timeouts.Opts{InvokeDescription: sandboxTimeLimit.DescribeFor("the action")})
-	return schema.Schema{MarkdownDescription: description, Attributes: attributes, Blocks: map[string]schema.Block{"timeouts": limit}}
+	resp.Schema = schema.Schema{MarkdownDescription: a.description, Attributes: attributes, Blocks: map[string]schema.Block{"timeouts": limit}}
 }
 
-// invokeOnSandbox implements Invoke for every action. It calls act with the sandbox locked and the timeout applied.
-func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, a *core.ActionBase,
-	req action.InvokeRequest, resp *action.InvokeResponse, act func(ctx context.Context, id string, config M) error,
-) {
+func (a *sandboxAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	var config M
 	if !a.InExpectedTeam(ctx, &resp.Diagnostics) || core.AppendFailed(&resp.Diagnostics, req.Config.Get(ctx, &config)) {
 		return
@@ -47,7 +53,7 @@ func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, 
 	ctx, cancel := sandboxTimeLimit.WithTimeout(ctx, config.target().Timeouts.Invoke)
 	defer cancel()
 
-	err := act(ctx, id, config)
+	err := a.act(ctx, a.API, id, config, func(message string) { sendProgress(ctx, resp, message) })
 	if errors.Is(err, e2b.ErrNotFound) {
 		err = core.AtAttribute(path.Root("sandbox_id"), fmt.Errorf("%w. It may have been killed or have timed out; an apply starts an e2b_sandbox anew", err))
 	}
@@ -56,8 +62,8 @@ func invokeOnSandbox[M interface{ target() actionTarget }](ctx context.Context, 
 	}
 }
 
-// progress shows a message. It sends none after an interrupt, because that would end the call before the action has cleaned up.
-func progress(ctx context.Context, resp *action.InvokeResponse, message string) {
+// sendProgress shows a message. It sends none after an interrupt, because that would end the call before the action has cleaned up.
+func sendProgress(ctx context.Context, resp *action.InvokeResponse, message string) {
 	if !errors.Is(ctx.Err(), context.Canceled) {
 		resp.SendProgress(action.InvokeProgressEvent{Message: message})
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b/envd"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
@@ -22,18 +23,16 @@ type execModel struct {
 	Workdir types.String `tfsdk:"workdir"`
 }
 
-type execAction struct{ core.ActionBase }
-
 // NewExecAction returns the e2b_sandbox_exec action.
-func NewExecAction() action.Action { return &execAction{core.NewActionBase("e2b_sandbox_exec")} }
-
-func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
-	resp.Schema = sandboxActionSchema(ctx, "Runs a command in a sandbox and shows its output as it comes. It fails unless the command exits with 0. "+
-		"No retry runs the command twice. When `timeouts` ends, the command's shell is killed, but processes that it started keep running. "+
-		"An interrupt only stops the wait for the command, and Terraform may then still exit with 0.\n\n"+
-		"A paused sandbox is resumed, and paused again afterwards. After an interrupt it is not paused again, and runs until it times out. A running sandbox is kept from timing out, up to the limit of the team's plan, "+
-		"and so may run up to two minutes past the command's end. Actions on the same sandbox run one at a time.",
-		map[string]schema.Attribute{
+func NewExecAction() action.Action {
+	return &sandboxAction[execModel]{
+		ActionBase: core.NewActionBase("e2b_sandbox_exec"), act: execInSandbox,
+		description: "Runs a command in a sandbox and shows its output as it comes. It fails unless the command exits with 0. " +
+			"No retry runs the command twice. When `timeouts` ends, the command's shell is killed, but processes that it started keep running. " +
+			"An interrupt only stops the wait for the command, and Terraform may then still exit with 0.\n\n" +
+			"A paused sandbox is resumed, and paused again afterwards. After an interrupt it is not paused again, and runs until it times out. A running sandbox is kept from timing out, up to the limit of the team's plan, " +
+			"and so may run up to two minutes past the command's end. Actions on the same sandbox run one at a time.",
+		arguments: map[string]schema.Attribute{
 			"command": core.RequiredString(core.NonBlank, "Script for a login `bash`. "+core.CommandsAreLogged+
 				"It ends when its shell does. A background job such as `server &` lives on, and its later output is discarded."),
 			// There is no env_wo, because framework v1.19 refuses write-only values in an action.
@@ -42,19 +41,18 @@ func (*execAction) Schema(ctx context.Context, _ action.SchemaRequest, resp *act
 					"so give secrets to the sandbox, through its `env_wo` or an `e2b_secret`. The output hides only values that look like credentials, such as that of `API_TOKEN`."),
 			"user":    core.OptionalString(core.NonBlank, "User to run as. Default: the template's."),
 			"workdir": core.OptionalString(core.NonBlank, "Folder to run in, absolute or relative to the user's home. Default: the template's."),
-		})
+		},
+	}
 }
 
-func (a *execAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
-	invokeOnSandbox(ctx, &a.ActionBase, req, resp, func(ctx context.Context, id string, config execModel) error {
-		err := sandbox.Exec(ctx, a.API, id, envd.Command{
-			Script: config.Command.ValueString(), Env: core.StringMapOf(config.Env),
-			User: config.User.ValueString(), Workdir: config.Workdir.ValueString(),
-			OnLine: func(line string) { progress(ctx, resp, line) },
-		})
-		if _, exited := errors.AsType[*envd.ExitError](err); exited {
-			return core.AtAttribute(path.Root("command"), err)
-		}
-		return err
+func execInSandbox(ctx context.Context, api *e2b.Client, id string, config execModel, progress func(string)) error {
+	err := sandbox.Exec(ctx, api, id, envd.Command{
+		Script: config.Command.ValueString(), Env: core.StringMapOf(config.Env),
+		User: config.User.ValueString(), Workdir: config.Workdir.ValueString(),
+		OnLine: progress,
 	})
+	if _, exited := errors.AsType[*envd.ExitError](err); exited {
+		return core.AtAttribute(path.Root("command"), err)
+	}
+	return err
 }

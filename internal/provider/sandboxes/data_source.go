@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/sandbox"
 )
@@ -29,15 +30,9 @@ type reportedNetwork struct {
 	MaskRequestHost     types.String `tfsdk:"mask_request_host"`
 }
 
-type sandboxDataSource struct{ core.DataSourceBase }
-
 // NewDataSource returns the e2b_sandbox data source.
 func NewDataSource() datasource.DataSource {
-	return &sandboxDataSource{core.NewDataSourceBase("e2b_sandbox")}
-}
-
-func (*sandboxDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewDataSource("e2b_sandbox", readSandbox, schema.Schema{
 		MarkdownDescription: "One running or paused sandbox. Reading it does not resume it.",
 		Attributes: core.MergeAttributes(listedSandboxAttributes(), core.DataAttributes{
 			"id":                core.RequiredString(core.NonBlank, "ID of the sandbox."),
@@ -56,22 +51,20 @@ func (*sandboxDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 				},
 			},
 		}),
-	}
+	})
 }
 
-func (d *sandboxDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxDataModel) error {
-		current, err := d.API.SandboxWithMounts(ctx, m.ID.ValueString())
-		rules := sandbox.RulesOf(current)
-		*m = sandboxDataModel{
-			listedSandbox: listedSandboxOf(current.ListedSandbox),
-			OnTimeout:     core.StringOrNull(current.Lifecycle.OnTimeout), AutoResume: types.BoolValue(current.Lifecycle.AutoResume),
-			Domain: core.StringOrNull(d.API.Endpoints().SandboxDomain(current.Domain)), EnvdAccessToken: core.StringOrNull(current.EnvdAccessToken),
-			Network: &reportedNetwork{
-				AllowOut: core.StringList(rules.AllowOut), DenyOut: core.StringList(rules.DenyOut), AllowInternetAccess: types.BoolValue(rules.InternetAccess),
-				AllowPublicTraffic: types.BoolValue(rules.IsPublic()), MaskRequestHost: core.StringOrNull(rules.MaskRequestHost),
-			},
-		}
-		return core.AtAttribute(path.Root("id"), err)
-	})
+func readSandbox(ctx context.Context, api *e2b.Client, m *sandboxDataModel) error {
+	current, err := api.SandboxWithMounts(ctx, m.ID.ValueString())
+	rules := sandbox.RulesOf(current)
+	*m = sandboxDataModel{
+		listedSandbox: listedSandboxOf(current.ListedSandbox),
+		OnTimeout:     core.StringOrNull(current.Lifecycle.OnTimeout), AutoResume: types.BoolValue(current.Lifecycle.AutoResume),
+		Domain: core.StringOrNull(api.Endpoints().SandboxDomain(current.Domain)), EnvdAccessToken: core.StringOrNull(current.EnvdAccessToken),
+		Network: &reportedNetwork{
+			AllowOut: core.StringList(rules.AllowOut), DenyOut: core.StringList(rules.DenyOut), AllowInternetAccess: types.BoolValue(rules.InternetAccess),
+			AllowPublicTraffic: types.BoolValue(rules.IsPublic()), MaskRequestHost: core.StringOrNull(rules.MaskRequestHost),
+		},
+	}
+	return core.AtAttribute(path.Root("id"), err)
 }

@@ -45,15 +45,9 @@ func sandboxEventOf(event e2b.SandboxEvent) sandboxEvent {
 	}
 }
 
-type sandboxEventsDataSource struct{ core.DataSourceBase }
-
 // NewEventsDataSource returns the e2b_sandbox_events data source.
 func NewEventsDataSource() datasource.DataSource {
-	return &sandboxEventsDataSource{core.NewDataSourceBase("e2b_sandbox_events")}
-}
-
-func (*sandboxEventsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewDataSource("e2b_sandbox_events", readSandboxEvents, schema.Schema{
 		MarkdownDescription: "When the team's sandboxes were created, changed, paused, resumed, snapshotted and killed. E2B's cloud only.",
 		Attributes: core.MergeAttributes(windowAttributes("events"), core.DataAttributes{
 			"sandbox_id": core.OptionalString(validSandboxID, "Only the events of this sandbox, which may have ended. Default: all of the team's."),
@@ -74,18 +68,16 @@ func (*sandboxEventsDataSource) Schema(_ context.Context, _ datasource.SchemaReq
 				"data_json":    core.ComputedString("E2B's details as a JSON object, for `jsondecode`. Its keys depend on the type."),
 			}),
 		}),
-	}
+	})
 }
 
-func (d *sandboxEventsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxEventsModel) error {
-		events, err := e2b.Collect(d.API.SandboxEvents(ctx, e2b.EventFilter{
-			SandboxID: m.SandboxID.ValueString(), Types: core.StringsOf(m.Types), OldestFirst: m.OldestFirst.ValueBool(),
-		}), m.limitOrDefault())
-		if errors.Is(err, e2b.ErrUnknownRoute) {
-			return fmt.Errorf("self-hosted servers of August 2026 keep no events: %w", err)
-		}
-		m.Events = core.ConvertAll(events, sandboxEventOf)
-		return err
-	})
+func readSandboxEvents(ctx context.Context, api *e2b.Client, m *sandboxEventsModel) error {
+	events, err := e2b.Collect(api.SandboxEvents(ctx, e2b.EventFilter{
+		SandboxID: m.SandboxID.ValueString(), Types: core.StringsOf(m.Types), OldestFirst: m.OldestFirst.ValueBool(),
+	}), m.limitOrDefault())
+	if errors.Is(err, e2b.ErrUnknownRoute) {
+		return fmt.Errorf("self-hosted servers of August 2026 keep no events: %w", err)
+	}
+	m.Events = core.ConvertAll(events, sandboxEventOf)
+	return err
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
@@ -29,27 +28,17 @@ type sandboxLogEntry struct {
 	Fields    types.Map `tfsdk:"fields"`
 }
 
-type sandboxLogsDataSource struct{ core.PeriodSource }
-
 // NewLogsDataSource returns the e2b_sandbox_logs data source.
 func NewLogsDataSource() datasource.DataSource {
-	return &sandboxLogsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_sandbox_logs")}}
-}
-
-func (*sandboxLogsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewPeriodDataSource("e2b_sandbox_logs", readSandboxLogs, schema.Schema{
 		MarkdownDescription: "E2B's log of a sandbox, for up to seven days. Reading it does not resume the sandbox, and one that E2B does not know has no entries. " +
 			"The entries are stored in state, with whatever they tell of the sandbox's commands.",
-		Attributes: core.MergeAttributes(core.PeriodAttributes(), windowAttributes("entries"), core.DataAttributes{
+		Attributes: core.MergeAttributes(windowAttributes("entries"), core.DataAttributes{
 			"sandbox_id": core.RequiredString(validSandboxID, "ID of the sandbox, which may have ended."),
-			"level": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{stringvalidator.OneOf("debug", "info", "warn", "error")},
-				MarkdownDescription: "Lowest level to include: `debug`, `info`, `warn` or `error`. Default: all.",
-			},
-			"search": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{stringvalidator.UTF8LengthAtMost(256)},
-				MarkdownDescription: "Only entries whose message has this text, in the same letter case. At most 256 characters.",
-			},
+			"level": core.OptionalString(stringvalidator.OneOf("debug", "info", "warn", "error"),
+				"Lowest level to include: `debug`, `info`, `warn` or `error`. Default: all."),
+			"search": core.OptionalString(stringvalidator.UTF8LengthAtMost(256),
+				"Only entries whose message has this text, in the same letter case. At most 256 characters."),
 			"entries": core.ComputedObjects("The entries, newest first unless `oldest_first` is set.", core.DataAttributes{
 				"timestamp": core.ComputedString("When it was written, in RFC 3339."),
 				"level":     core.ComputedString("`debug`, `info`, `warn` or `error`."),
@@ -57,17 +46,15 @@ func (*sandboxLogsDataSource) Schema(_ context.Context, _ datasource.SchemaReque
 				"fields":    core.ComputedStringMap("Its structured fields."),
 			}),
 		}),
-	}
+	})
 }
 
-func (d *sandboxLogsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxLogsModel) error {
-		entries, err := e2b.Collect(d.API.SandboxLogs(ctx, m.SandboxID.ValueString(), e2b.SandboxLogFilter{
-			Period: m.Period(), Level: m.Level.ValueString(), Search: m.Search.ValueString(), OldestFirst: m.OldestFirst.ValueBool(),
-		}), m.limitOrDefault())
-		m.Entries = core.ConvertAll(entries, func(entry e2b.SandboxLogEntry) sandboxLogEntry {
-			return sandboxLogEntry{preciseTimestamp(entry.Timestamp), entry.Level, entry.Message, core.StringMap(entry.Fields)}
-		})
-		return err
+func readSandboxLogs(ctx context.Context, api *e2b.Client, m *sandboxLogsModel) error {
+	entries, err := e2b.Collect(api.SandboxLogs(ctx, m.SandboxID.ValueString(), e2b.SandboxLogFilter{
+		Period: m.Period(), Level: m.Level.ValueString(), Search: m.Search.ValueString(), OldestFirst: m.OldestFirst.ValueBool(),
+	}), m.limitOrDefault())
+	m.Entries = core.ConvertAll(entries, func(entry e2b.SandboxLogEntry) sandboxLogEntry {
+		return sandboxLogEntry{preciseTimestamp(entry.Timestamp), entry.Level, entry.Message, core.StringMap(entry.Fields)}
 	})
+	return err
 }

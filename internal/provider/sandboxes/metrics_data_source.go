@@ -39,14 +39,8 @@ func sandboxSampleOf(s e2b.SandboxSample) sandboxSample {
 	}
 }
 
-type sandboxMetricsDataSource struct{ core.PeriodSource }
-
 // NewMetricsDataSource returns the e2b_sandbox_metrics data source.
 func NewMetricsDataSource() datasource.DataSource {
-	return &sandboxMetricsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_sandbox_metrics")}}
-}
-
-func (*sandboxMetricsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	sample := core.DataAttributes{
 		"timestamp":          core.ComputedString("When it was taken, in RFC 3339."),
 		"cpu_count":          core.ComputedInt64("Number of vCPUs."),
@@ -57,24 +51,22 @@ func (*sandboxMetricsDataSource) Schema(_ context.Context, _ datasource.SchemaRe
 		"disk_used_bytes":    core.ComputedInt64("Disk in use, in bytes."),
 		"disk_total_bytes":   core.ComputedInt64("All of the disk, in bytes."),
 	}
-	resp.Schema = schema.Schema{
+	return core.NewPeriodDataSource("e2b_sandbox_metrics", readSandboxMetrics, schema.Schema{
 		MarkdownDescription: "A sandbox's use of CPU, memory and disk. Reading it does not resume the sandbox. " +
 			"There are no samples for a sandbox that has only just started or that E2B does not know, or on a server without a metrics store.",
-		Attributes: core.MergeAttributes(core.PeriodAttributes(), core.DataAttributes{
+		Attributes: core.DataAttributes{
 			"sandbox_id": core.RequiredString(validSandboxID, "ID of the sandbox, which may have ended."),
 			"samples":    core.ComputedObjects("The samples, oldest first.", sample),
 			"latest":     schema.SingleNestedAttribute{Computed: true, Attributes: sample, MarkdownDescription: "The newest sample, or null if there is none."},
-		}),
-	}
+		},
+	})
 }
 
-func (d *sandboxMetricsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxMetricsModel) error {
-		samples, err := d.API.SandboxMetrics(ctx, m.SandboxID.ValueString(), m.Period())
-		slices.SortStableFunc(samples, func(a, b e2b.SandboxSample) int { return cmp.Compare(a.UnixTime, b.UnixTime) })
-		if m.Samples = core.ConvertAll(samples, sandboxSampleOf); len(samples) > 0 {
-			m.Latest = &m.Samples[len(samples)-1]
-		}
-		return err
-	})
+func readSandboxMetrics(ctx context.Context, api *e2b.Client, m *sandboxMetricsModel) error {
+	samples, err := api.SandboxMetrics(ctx, m.SandboxID.ValueString(), m.Period())
+	slices.SortStableFunc(samples, func(a, b e2b.SandboxSample) int { return cmp.Compare(a.UnixTime, b.UnixTime) })
+	if m.Samples = core.ConvertAll(samples, sandboxSampleOf); len(samples) > 0 {
+		m.Latest = &m.Samples[len(samples)-1]
+	}
+	return err
 }

@@ -28,7 +28,6 @@ const (
 )
 
 var (
-	_ core.Resource                       = (*sandboxResource)(nil)
 	_ resource.ResourceWithModifyPlan     = (*sandboxResource)(nil)
 	_ resource.ResourceWithValidateConfig = (*sandboxResource)(nil)
 )

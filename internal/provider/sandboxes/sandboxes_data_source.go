@@ -45,9 +45,7 @@ var (
 
 func (m sandboxFilterModel) filter(states []string) e2b.SandboxFilter {
 	filter := e2b.SandboxFilter{Metadata: core.StringMapOf(m.Metadata), Template: m.Template.ValueString()}
-	for _, state := range states {
-		filter.States = append(filter.States, e2b.SandboxState(state))
-	}
+	filter.States = core.ConvertAll(states, func(state string) e2b.SandboxState { return e2b.SandboxState(state) })
 	// Its validator has parsed it; null gives the zero time, which is no filter.
 	filter.StartedAfter, _ = time.Parse(time.RFC3339, m.StartedAfter.ValueString())
 	return filter
@@ -107,15 +105,9 @@ func listedSandboxAttributes() core.DataAttributes {
 	}
 }
 
-type sandboxesDataSource struct{ core.DataSourceBase }
-
 // NewSandboxesDataSource returns the e2b_sandboxes data source.
 func NewSandboxesDataSource() datasource.DataSource {
-	return &sandboxesDataSource{core.NewDataSourceBase("e2b_sandboxes")}
-}
-
-func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewDataSource("e2b_sandboxes", readSandboxes, schema.Schema{
 		MarkdownDescription: "The team's sandboxes, whoever started them, newest start first.",
 		Attributes: core.DataAttributes{
 			"states": schema.SetAttribute{
@@ -132,20 +124,18 @@ func (*sandboxesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 			"running_count":   core.ComputedInt64("How many of them are running."),
 			"hourly_cost_usd": core.ComputedFloat64("Estimated US dollars an hour for those that are running, from list prices."),
 		},
-	}
+	})
 }
 
-func (d *sandboxesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *sandboxesModel) error {
-		sandboxes, err := e2b.Collect(d.API.Sandboxes(ctx, m.filter(core.StringsOf(m.States))), int(m.Limit.ValueInt64()))
-		itemType, _ := m.Sandboxes.ElementType(ctx).(types.ObjectType)
-		ids, items := make([]string, len(sandboxes)), make([]attr.Value, len(sandboxes))
-		for i, sandbox := range sandboxes {
-			ids[i], items[i] = sandbox.ID, types.ObjectValueMust(itemType.AttrTypes, listedSandboxOf(sandbox).attributes())
-		}
-		m.Sandboxes = types.ListValueMust(itemType, items)
-		running, cost := e2b.RunningTotals(sandboxes)
-		m.IDs, m.RunningCount, m.HourlyCostUSD = core.StringList(ids), types.Int64Value(running), types.Float64Value(cost)
-		return err
-	})
+func readSandboxes(ctx context.Context, api *e2b.Client, m *sandboxesModel) error {
+	sandboxes, err := e2b.Collect(api.Sandboxes(ctx, m.filter(core.StringsOf(m.States))), int(m.Limit.ValueInt64()))
+	itemType, _ := m.Sandboxes.ElementType(ctx).(types.ObjectType)
+	ids, items := make([]string, len(sandboxes)), make([]attr.Value, len(sandboxes))
+	for i, sandbox := range sandboxes {
+		ids[i], items[i] = sandbox.ID, types.ObjectValueMust(itemType.AttrTypes, listedSandboxOf(sandbox).attributes())
+	}
+	m.Sandboxes = types.ListValueMust(itemType, items)
+	running, cost := e2b.RunningTotals(sandboxes)
+	m.IDs, m.RunningCount, m.HourlyCostUSD = core.StringList(ids), types.Int64Value(running), types.Float64Value(cost)
+	return err
 }

@@ -33,8 +33,10 @@ const (
 
 var sandboxState = stringvalidator.OneOf(string(e2b.Running), string(e2b.Paused))
 
-func mountValidators() []validator.Map {
-	return append(validAbsolutePath.ForMapKeys(), mapvalidator.ValueStringsAre(core.NonBlank))
+func mountsAttribute(description string) schema.MapAttribute {
+	attribute := core.OptionalStringMap(validAbsolutePath, description)
+	attribute.Validators = append(attribute.Validators, mapvalidator.ValueStringsAre(core.NonBlank))
+	return attribute
 }
 
 func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -59,10 +61,8 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
 				MarkdownDescription: "Whether traffic resumes the sandbox when it is paused. Default: `false`." + core.ChangeReplaces,
 			},
-			"desired_state": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{sandboxState},
-				MarkdownDescription: "`running` or `paused`. Each apply brings the sandbox back to this state. Leave it out to accept either.",
-			},
+			"desired_state": core.OptionalString(sandboxState,
+				"`running` or `paused`. Each apply brings the sandbox back to this state. Leave it out to accept either."),
 			"metadata": core.OptionalStringMap(core.MetadataKey, metadataDescription+core.ChangeReplaces),
 			"env":      core.OptionalStringMap(core.VariableName, "Environment for the sandbox's commands. It is stored in state."+core.ChangeReplaces),
 			"env_wo": schema.MapAttribute{
@@ -73,11 +73,7 @@ func (*sandboxResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 					"Changing it has no effect until `env_wo_version` changes.",
 			},
 			"env_wo_version": core.OptionalInt64(int64validator.AlsoRequires(path.MatchRoot("env_wo")), "Any number. Required with `env_wo`."+core.ChangeReplaces),
-			"volume_mounts": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType,
-				Validators:          mountValidators(),
-				MarkdownDescription: mountsDescription + core.ChangeReplaces,
-			},
+			"volume_mounts":  mountsAttribute(mountsDescription + core.ChangeReplaces),
 			"files": core.OptionalStringMap(validAbsolutePath, "Text to write, by absolute path, owned by the sandbox's default user. Edits made inside the sandbox are not detected. "+
 				"Removing an entry deletes its file."),
 			"setup_commands": schema.ListAttribute{

@@ -21,10 +21,7 @@ const snapshotTimeLimit = core.DefaultTimeout(20 * time.Minute)
 // newestAtImport is the newest build that an imported snapshot had. A later one is someone else's.
 const newestAtImport core.PrivateKey[string] = "newest_build_at_import"
 
-var (
-	_ core.Resource                   = (*snapshotResource)(nil)
-	_ resource.ResourceWithModifyPlan = (*snapshotResource)(nil)
-)
+var _ resource.ResourceWithModifyPlan = (*snapshotResource)(nil)
 
 type snapshotResource struct{ core.ResourceBase }
 

@@ -29,15 +29,9 @@ type snapshotsModel struct {
 	Snapshots []snapshotFacts `tfsdk:"snapshots"`
 }
 
-type snapshotsDataSource struct{ core.DataSourceBase }
-
 // NewSnapshotsDataSource returns the e2b_snapshots data source.
 func NewSnapshotsDataSource() datasource.DataSource {
-	return &snapshotsDataSource{core.NewDataSourceBase("e2b_snapshots")}
-}
-
-func (*snapshotsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewDataSource("e2b_snapshots", readSnapshots, schema.Schema{
 		MarkdownDescription: "The team's snapshots, newest first. Each one that has a name takes a further call, for its ID.",
 		Attributes: core.DataAttributes{
 			"sandbox_id": core.OptionalString(validSandboxID,
@@ -53,31 +47,29 @@ func (*snapshotsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest
 				"tag":       core.ComputedString("Tag of its newest build, which `<id>:<tag>` launches. Normally `default`."),
 			}),
 		},
-	}
-}
-
-func (d *snapshotsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *snapshotsModel) error {
-		filter := e2b.SnapshotFilter{SandboxID: m.SandboxID.ValueString(), Name: m.Name.ValueString()}
-		snapshots, err := e2b.Collect(d.API.Snapshots(ctx, filter), int(m.Limit.ValueInt64()))
-		if err != nil {
-			return err
-		}
-		m.Snapshots, err = d.facts(ctx, snapshots)
-		m.IDs = core.StringList(core.ConvertAll(m.Snapshots, func(f snapshotFacts) string { return f.ID.ValueString() }))
-		return err
 	})
 }
 
-// facts leaves out a snapshot that is deleted before its ID is known.
-func (d *snapshotsDataSource) facts(ctx context.Context, snapshots []e2b.ListedSnapshot) ([]snapshotFacts, error) {
+func readSnapshots(ctx context.Context, api *e2b.Client, m *snapshotsModel) error {
+	filter := e2b.SnapshotFilter{SandboxID: m.SandboxID.ValueString(), Name: m.Name.ValueString()}
+	snapshots, err := e2b.Collect(api.Snapshots(ctx, filter), int(m.Limit.ValueInt64()))
+	if err != nil {
+		return err
+	}
+	m.Snapshots, err = describeSnapshots(ctx, api, snapshots)
+	m.IDs = core.StringList(core.ConvertAll(m.Snapshots, func(f snapshotFacts) string { return f.ID.ValueString() }))
+	return err
+}
+
+// describeSnapshots leaves out a snapshot that is deleted before its ID is known.
+func describeSnapshots(ctx context.Context, api *e2b.Client, snapshots []e2b.ListedSnapshot) ([]snapshotFacts, error) {
 	const callsAtOnce = 8
 	facts := make([]snapshotFacts, len(snapshots))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(callsAtOnce)
 	for i, snapshot := range snapshots {
 		group.Go(func() error {
-			id, err := d.API.SnapshotTemplateID(ctx, snapshot)
+			id, err := api.SnapshotTemplateID(ctx, snapshot)
 			fullName := e2b.Template{Names: snapshot.Names}.FullName("")
 			facts[i] = snapshotFacts{core.StringOrNull(id), core.StringOrNull(e2b.ParseTemplateRef(fullName).Name), core.StringOrNull(fullName), core.StringOrNull(snapshot.Tag())}
 			return e2b.IgnoreNotFound(err)

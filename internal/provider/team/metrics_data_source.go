@@ -31,17 +31,11 @@ type sampleModel struct {
 	StartRate  float64      `tfsdk:"starts_per_second"`
 }
 
-type metricsDataSource struct{ core.PeriodSource }
-
 // NewMetricsDataSource returns the e2b_team_metrics data source.
 func NewMetricsDataSource() datasource.DataSource {
-	return &metricsDataSource{core.PeriodSource{DataSourceBase: core.NewDataSourceBase("e2b_team_metrics")}}
-}
-
-func (*metricsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewPeriodDataSource("e2b_team_metrics", readMetrics, schema.Schema{
 		MarkdownDescription: "How many sandboxes the team has run and started over time. A server without a metrics store has no samples, and peaks of 0.",
-		Attributes: core.MergeAttributes(core.PeriodAttributes(), core.DataAttributes{
+		Attributes: core.DataAttributes{
 			"team_id":                  core.ComputedString("ID of the team: the provider's `team_id`, or if that is not set, the one that E2B's replies show for the API key."),
 			"max_concurrent_sandboxes": core.ComputedInt64("Highest number of sandboxes that ran at once in the period."),
 			"max_starts_per_second":    core.ComputedFloat64("Highest rate at which sandboxes started in the period, per second."),
@@ -50,18 +44,16 @@ func (*metricsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 				"concurrent_sandboxes": core.ComputedInt64("Sandboxes running at once."),
 				"starts_per_second":    core.ComputedFloat64("Sandboxes started per second."),
 			}),
-		}),
-	}
+		},
+	})
 }
 
-func (d *metricsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *metricsModel) error {
-		err := m.read(ctx, d.API)
-		if errors.Is(err, e2b.ErrTeamUnknown) || errors.Is(err, e2b.ErrMetricsDenied) {
-			return fmt.Errorf("%w\n\nSet team_id in the provider block (E2B_PROJECT_ID, E2B_TEAM_ID) to the API key's own team", err)
-		}
-		return err
-	})
+func readMetrics(ctx context.Context, api *e2b.Client, m *metricsModel) error {
+	err := m.read(ctx, api)
+	if errors.Is(err, e2b.ErrTeamUnknown) || errors.Is(err, e2b.ErrMetricsDenied) {
+		return fmt.Errorf("%w\n\nSet team_id in the provider block (E2B_PROJECT_ID, E2B_TEAM_ID) to the API key's own team", err)
+	}
+	return err
 }
 
 func (m *metricsModel) read(ctx context.Context, api *e2b.Client) error {

@@ -17,8 +17,8 @@ import (
 const mostListedViolations = 100
 
 var (
-	violationType = schema.NestedAttributeObject{Attributes: violationAttributes()}.Type()
-	limitsTypes   = objectTypes(limitsAttributes())
+	violationType = types.ObjectType{AttrTypes: objectTypes(violationAttributes)}
+	limitsTypes   = objectTypes(limitsAttributes)
 )
 
 type settingsModel struct {
@@ -110,13 +110,13 @@ func readTeamStatus(ctx context.Context, api *e2b.Client, diags *diag.Diagnostic
 	default:
 		var more diag.Diagnostics
 		m.Limits, more = types.ObjectValueFrom(ctx, limitsTypes, limitsModel(limits))
-		m.Blocked, m.BlockedReason = types.BoolValue(status.Blocked || status.Banned), core.StringOrNull(status.Reason)
+		m.Blocked, m.BlockedReason = types.BoolValue(status.CannotStart()), core.StringOrNull(status.Reason)
 		diags.Append(more...)
 	}
 	return m
 }
 
-func objectTypes(attributes map[string]schema.Attribute) map[string]attr.Type {
+func objectTypes[A schema.Attribute](attributes map[string]A) map[string]attr.Type {
 	byName := map[string]attr.Type{}
 	for name, attribute := range attributes {
 		byName[name] = attribute.GetType()

@@ -25,10 +25,9 @@ import (
 const settingsID = "team"
 
 // fleetMemoryKey holds all of fleet.Memory. Its name is part of the state format.
-const fleetMemoryKey core.PrivateKey[*fleet.Memory] = "failed_repairs"
+const fleetMemoryKey core.PrivateKey[fleet.Memory] = "failed_repairs"
 
 var (
-	_ core.Resource                       = (*settingsResource)(nil)
 	_ resource.ResourceWithModifyPlan     = (*settingsResource)(nil)
 	_ resource.ResourceWithValidateConfig = (*settingsResource)(nil)
 )
@@ -77,7 +76,7 @@ func (r *settingsResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		newPolicies = policy.Policies(specsOf(ctx, plan.Policies, diags))
 	}
 	if r.API != nil && (len(newPolicies) > 0 || changesMaximums) {
-		report := r.preview(ctx, newPolicies, loadFleetMemory(ctx, req.Private), diags)
+		report := r.preview(ctx, newPolicies, fleetMemoryKey.Get(ctx, req.Private), diags)
 		if changesMaximums {
 			plan.warnOfExceededMaximums(report, diags)
 		}
@@ -160,22 +159,15 @@ type sweeper func(context.Context, *e2b.Client, []policy.Policy, fleet.Memory) (
 
 // sweep audits or enforces the model's policies, fills in its computed attributes, and warns of what it found.
 func (r *settingsResource) sweep(ctx context.Context, run sweeper, m *settingsModel, private core.PrivateState, diags *diag.Diagnostics) (failedRepairs []fleet.Failure, err error) {
-	report, err := run(ctx, r.API, policy.Policies(specsOf(ctx, m.Policies, diags)), loadFleetMemory(ctx, private))
+	report, err := run(ctx, r.API, policy.Policies(specsOf(ctx, m.Policies, diags)), fleetMemoryKey.Get(ctx, private))
 	if err != nil {
 		return nil, err
 	}
-	diags.Append(fleetMemoryKey.Set(ctx, private, &report.Memory)...)
+	diags.Append(fleetMemoryKey.Set(ctx, private, report.Memory)...)
 	m.sdkOptionsModel, m.fleetModel = sdkOptionsOf(ctx, m.Policies, diags), fleetModelOf(ctx, report, diags)
 	m.statusModel = readTeamStatus(ctx, r.API, diags)
 
 	warnOfFindings("Sandboxes break the policy %q", report, diags)
 	m.warnOfExceededMaximums(report, diags)
 	return report.Failures, nil
-}
-
-func loadFleetMemory(ctx context.Context, private core.PrivateState) fleet.Memory {
-	if memory := fleetMemoryKey.Get(ctx, private); memory != nil {
-		return *memory
-	}
-	return nil
 }

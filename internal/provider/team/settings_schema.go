@@ -33,11 +33,8 @@ func (*settingsResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 				MarkdownDescription: "Warn when `hourly_cost_usd` is above this many US dollars.",
 			},
 
-			"id": core.StableString("Always `" + settingsID + "`."),
-			"violations": schema.ListNestedAttribute{
-				Computed: true, MarkdownDescription: "The first 100 violations, sorted by sandbox, policy and rule.",
-				NestedObject: schema.NestedAttributeObject{Attributes: violationAttributes()},
-			},
+			"id":                core.StableString("Always `" + settingsID + "`."),
+			"violations":        core.ComputedObjects("The first 100 violations, sorted by sandbox, policy and rule.", violationAttributes),
 			"violation_count":   core.ComputedInt64("Number of violations, including those that `violations` leaves out. A sandbox has one for each rule of each policy that it breaks."),
 			"mendable_count":    core.ComputedInt64("Number of sandboxes that an apply would repair or pause. While it is above zero, a plan shows an update."),
 			"running_sandboxes": core.ComputedInt64("Number of the team's sandboxes that are running."),
@@ -46,7 +43,7 @@ func (*settingsResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 				"The caller must add the template and the keys of `required_metadata`. The options are known at plan."),
 			"sdk_options_python": core.ComputedStringMap("`sdk_options` as keyword arguments for the Python SDK's `Sandbox.create`."),
 			"limits": schema.SingleNestedAttribute{
-				Computed: true, Attributes: limitsAttributes(),
+				Computed: true, Attributes: limitsAttributes,
 				MarkdownDescription: "What the team's plan allows, from E2B. Null unless the provider has `admin_token` and `team_id`, and the server reports limits.",
 			},
 			"blocked":        core.ComputedBool("Whether E2B keeps the team from starting sandboxes. Null whenever `limits` is null."),
@@ -113,25 +110,21 @@ func ceilingBlock() schema.SingleNestedBlock {
 	}
 }
 
-func violationAttributes() map[string]schema.Attribute {
-	return map[string]schema.Attribute{
-		"sandbox_id": core.ComputedString("ID of the sandbox."),
-		"policy":     core.ComputedString("Name of the policy."),
-		"rule": core.ComputedString("`network`, `allow_public_traffic`, `max_timeout_seconds`, `required_metadata`, `max_cpu_count` or `max_memory_mb`; " +
-			"or `unreadable` for a sandbox that could not be checked."),
-		"detail": core.ComputedString("How the sandbox breaks the rule. It does not change as time passes."),
-	}
+var violationAttributes = core.DataAttributes{
+	"sandbox_id": core.ComputedString("ID of the sandbox."),
+	"policy":     core.ComputedString("Name of the policy."),
+	"rule": core.ComputedString("`network`, `allow_public_traffic`, `max_timeout_seconds`, `required_metadata`, `max_cpu_count` or `max_memory_mb`; " +
+		"or `unreadable` for a sandbox that could not be checked."),
+	"detail": core.ComputedString("How the sandbox breaks the rule. It does not change as time passes."),
 }
 
-func limitsAttributes() map[string]schema.Attribute {
-	return map[string]schema.Attribute{
-		"max_length_hours":           core.ComputedInt64("Maximum number of hours that a sandbox may run without a pause."),
-		"concurrent_sandboxes":       core.ComputedInt64("Maximum number of sandboxes that may run at once."),
-		"concurrent_template_builds": core.ComputedInt64("Maximum number of builds that may run at once."),
-		"max_cpu_count":              core.ComputedInt64("Maximum number of vCPUs of a template."),
-		"max_memory_mb":              core.ComputedInt64("Maximum memory of a template, in MiB."),
-		"disk_mb":                    core.ComputedInt64("Disk that the plan includes, in MiB."),
-		"max_free_disk_mb":           core.ComputedInt64("Maximum value of a template's `min_free_disk_mb`, in MiB."),
-		"events_ttl_days":            core.ComputedInt64("Days for which sandbox events are kept."),
-	}
+var limitsAttributes = map[string]schema.Attribute{
+	"max_length_hours":           core.ComputedInt64("Maximum number of hours that a sandbox may run without a pause."),
+	"concurrent_sandboxes":       core.ComputedInt64("Maximum number of sandboxes that may run at once."),
+	"concurrent_template_builds": core.ComputedInt64("Maximum number of builds that may run at once."),
+	"max_cpu_count":              core.ComputedInt64("Maximum number of vCPUs of a template."),
+	"max_memory_mb":              core.ComputedInt64("Maximum memory of a template, in MiB."),
+	"disk_mb":                    core.ComputedInt64("Disk that the plan includes, in MiB."),
+	"max_free_disk_mb":           core.ComputedInt64("Maximum value of a template's `min_free_disk_mb`, in MiB."),
+	"events_ttl_days":            core.ComputedInt64("Days for which sandbox events are kept."),
 }

@@ -31,15 +31,9 @@ type templateDataModel struct {
 	Tags types.Map    `tfsdk:"tags"`
 }
 
-type templateDataSource struct{ core.DataSourceBase }
-
 // NewDataSource returns the e2b_template data source.
 func NewDataSource() datasource.DataSource {
-	return &templateDataSource{core.NewDataSourceBase("e2b_template")}
-}
-
-func (*templateDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewDataSource("e2b_template", readTemplate, schema.Schema{
 		MarkdownDescription: "One of the team's templates, with the build behind one of its tags. " +
 			"E2B does not describe another team's public template, such as `base`: use its name directly.",
 		Attributes: core.MergeAttributes(templateSummaryAttributes(), core.DataAttributes{
@@ -52,38 +46,34 @@ func (*templateDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 				Optional: true, Computed: true, Validators: untaggedName.ForString(),
 				MarkdownDescription: "Name of the template. Set this or `id`.",
 			},
-			"tag": schema.StringAttribute{
-				Optional: true, Validators: core.NonBlank.ForString(),
-				MarkdownDescription: "Tag whose build to describe. Its newest build must be ready. Without it, the build of `default` is described, if there is a ready one.",
-			},
+			"tag": core.OptionalString(core.NonBlank,
+				"Tag whose build to describe. Its newest build must be ready. Without it, the build of `default` is described, if there is a ready one."),
 			"tags": core.ComputedStringMap("Build IDs by tag, for `default` and the other tags whose newest build is ready. The provider's own `tf-` tags are left out."),
 		}),
-	}
+	})
 }
 
-func (d *templateDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *templateDataModel) error {
-		id, err := d.API.ResolveTemplate(ctx, cmp.Or(m.ID.ValueString(), m.Name.ValueString()))
-		if err != nil {
-			return err
-		}
-		templates := builder.Builder{API: d.API}
-		seen, err := templates.Inspect(ctx, id, "")
-		if err != nil {
-			return err
-		}
-		tags, err := templates.ReadyTags(ctx, seen)
-		if err != nil {
-			return err
-		}
-		build, ready := seen.Template.Build(tags[cmp.Or(strings.ToLower(m.Tag.ValueString()), e2b.DefaultTag)])
-		if !ready && !m.Tag.IsNull() {
-			return core.AtAttribute(path.Root("tag"), fmt.Errorf("template %s has no tag %s whose newest build is ready", id, m.Tag))
-		}
+func readTemplate(ctx context.Context, api *e2b.Client, m *templateDataModel) error {
+	id, err := api.ResolveTemplate(ctx, cmp.Or(m.ID.ValueString(), m.Name.ValueString()))
+	if err != nil {
+		return err
+	}
+	templates := builder.Builder{API: api}
+	seen, err := templates.Inspect(ctx, id, "")
+	if err != nil {
+		return err
+	}
+	tags, err := templates.ReadyTags(ctx, seen)
+	if err != nil {
+		return err
+	}
+	build, ready := seen.Template.Build(tags[cmp.Or(strings.ToLower(m.Tag.ValueString()), e2b.DefaultTag)])
+	if !ready && !m.Tag.IsNull() {
+		return core.AtAttribute(path.Root("tag"), fmt.Errorf("template %s has no tag %s whose newest build is ready", id, m.Tag))
+	}
 
-		summary := templateSummaryOf(seen.Template.Template, build, int64(len(seen.Template.Builds)))
-		summary.ID, summary.Name = core.ConfiguredOr(m.ID, summary.ID), core.ConfiguredOr(m.Name, summary.Name)
-		m.templateSummary, m.Tags = summary, core.StringMap(tags)
-		return nil
-	})
+	summary := templateSummaryOf(seen.Template.Template, build, int64(len(seen.Template.Builds)))
+	summary.ID, summary.Name = core.ConfiguredOr(m.ID, summary.ID), core.ConfiguredOr(m.Name, summary.Name)
+	m.templateSummary, m.Tags = summary, core.StringMap(tags)
+	return nil
 }

@@ -38,24 +38,20 @@ func (*templateResource) ListResourceConfigSchema(_ context.Context, _ list.List
 		MarkdownDescription: "The team's templates, newest first. E2B does not return what a template was built from, " +
 			"so the generated configuration has no source: it builds nothing, and manages `tags` and `public`.",
 		Attributes: map[string]schema.Attribute{
-			"name_prefix": schema.StringAttribute{Optional: true, MarkdownDescription: "Lists only the templates whose name, without the team, starts with this prefix."},
-			"public":      schema.BoolAttribute{Optional: true, MarkdownDescription: "`true` lists only public templates, and `false` only private ones."},
+			"name_prefix": core.OptionalText("Lists only the templates whose name, without the team, starts with this prefix."),
+			"public":      core.OptionalBool("`true` lists only public templates, and `false` only private ones."),
 		},
 	}
 }
 
 func (r *templateResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
-	stream.Results = core.Listing[templateListFilter, e2b.Template, templateModel]{
-		Find: func(filter templateListFilter) iter.Seq2[e2b.Template, error] {
-			return func(yield func(e2b.Template, error) bool) {
-				for listed, err := range r.API.Templates(ctx) {
-					if (err != nil || filter.matches(listed.Template)) && !yield(listed.Template, err) {
-						return
-					}
-				}
-			}
+	stream.Results = core.Listing[templateListFilter, e2b.ListedTemplate, templateModel]{
+		Find: func(filter templateListFilter) iter.Seq2[e2b.ListedTemplate, error] {
+			return e2b.Filtered(r.API.Templates(ctx), func(listed e2b.ListedTemplate) (bool, error) {
+				return filter.matches(listed.Template), nil
+			})
 		},
-		Name: func(template e2b.Template) (string, string) {
+		Name: func(template e2b.ListedTemplate) (string, string) {
 			return template.ID, cmp.Or(template.FullName(""), template.ID)
 		},
 		Describe: func(model *templateModel, id string, _ *diag.Diagnostics) error {

@@ -40,20 +40,16 @@ func (*templateTagResource) Schema(_ context.Context, _ resource.SchemaRequest, 
 			"A tag that someone else has moved is left in place, and so is `default`, which E2B cannot delete.\n\n" +
 			"Changing an argument updates the tag in place, unless its description says otherwise.",
 		Attributes: map[string]schema.Attribute{
-			"template": schema.StringAttribute{
-				Required: true, Validators: templateWithoutTag.ForString(),
-				MarkdownDescription: "ID or name of one of the team's templates. If it changes, the tag is created on the new template before it is deleted from the old one.",
-			},
+			"template": core.RequiredString(templateWithoutTag,
+				"ID or name of one of the team's templates. If it changes, the tag is created on the new template before it is deleted from the old one."),
 			"tag": core.ImmutableString(validUserTag, "The tag: lower-case letters, digits, `.`, `-` and `_`. A tag that already exists must be imported, unless it is `default`."),
-			"build_id": schema.StringAttribute{
-				Required: true, Validators: buildIDCheck.ForString(),
-				MarkdownDescription: "ID of a ready build of the template. If someone else moves the tag, the next apply moves it back to this build.",
-			},
+			"build_id": core.RequiredString(buildIDCheck,
+				"ID of a ready build of the template. If someone else moves the tag, the next apply moves it back to this build."),
 			"force_destroy": core.ForceDestroyFlag("Whether to delete the tag even if it is the only tag of its build, or someone else has moved it."),
 
 			"id":          core.StableString("`<template_id>:<tag>`, which launches whichever build has the tag."),
 			"template_id": core.StableString("ID of the template."),
-			"reference":   schema.StringAttribute{Computed: true, MarkdownDescription: "`<template_id>:<build_id>`, which launches exactly the build that was applied."},
+			"reference":   core.ComputedString("`<template_id>:<build_id>`, which launches exactly the build that was applied."),
 		},
 	}
 }

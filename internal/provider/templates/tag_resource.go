@@ -15,10 +15,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-var (
-	_ core.Resource                   = (*templateTagResource)(nil)
-	_ resource.ResourceWithModifyPlan = (*templateTagResource)(nil)
-)
+var _ resource.ResourceWithModifyPlan = (*templateTagResource)(nil)
 
 type templateTagModel struct {
 	ID           types.String `tfsdk:"id"`

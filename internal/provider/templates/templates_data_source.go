@@ -64,33 +64,25 @@ type templatesModel struct {
 	Templates []templateSummary `tfsdk:"templates"`
 }
 
-type templatesDataSource struct{ core.DataSourceBase }
-
 // NewTemplatesDataSource returns the e2b_templates data source.
 func NewTemplatesDataSource() datasource.DataSource {
-	return &templatesDataSource{core.NewDataSourceBase("e2b_templates")}
-}
-
-func (*templatesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+	return core.NewDataSource("e2b_templates", readTemplates, schema.Schema{
 		MarkdownDescription: "The team's templates, newest first, without those in which the provider builds a Dockerfile's stages.",
 		Attributes: core.DataAttributes{
 			"ids":       core.ComputedStrings("IDs of the templates."),
 			"templates": core.ComputedObjects("The templates, each with the build that its `default` tag launches.", templateSummaryAttributes()),
 		},
-	}
+	})
 }
 
-func (d *templatesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	core.ReadData(ctx, &d.DataSourceBase, req, resp, func(m *templatesModel) error {
-		templates, err := e2b.Collect(d.API.Templates(ctx), 0)
-		templates = slices.DeleteFunc(templates, func(listed e2b.ListedTemplate) bool { return builder.IsStageTemplate(listed.Template) })
-		ids := make([]string, len(templates))
-		m.Templates = make([]templateSummary, len(templates))
-		for i, template := range templates {
-			ids[i], m.Templates[i] = template.ID, templateSummaryOf(template.Template, template.DefaultBuild(), template.BuildCount)
-		}
-		m.IDs = core.StringList(ids)
-		return err
-	})
+func readTemplates(ctx context.Context, api *e2b.Client, m *templatesModel) error {
+	templates, err := e2b.Collect(api.Templates(ctx), 0)
+	templates = slices.DeleteFunc(templates, func(listed e2b.ListedTemplate) bool { return builder.IsStageTemplate(listed.Template) })
+	ids := make([]string, len(templates))
+	m.Templates = make([]templateSummary, len(templates))
+	for i, template := range templates {
+		ids[i], m.Templates[i] = template.ID, templateSummaryOf(template.Template, template.DefaultBuild(), template.BuildCount)
+	}
+	m.IDs = core.StringList(ids)
+	return err
 }
