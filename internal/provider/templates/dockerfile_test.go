@@ -74,9 +74,9 @@ func TestDockerfilesBuildWhatBuildKitBuilt(t *testing.T) {
 
 func TestDockerfileErrorsReachThePlan(t *testing.T) {
 	w := fixture.OnCloud(t)
-	w.Write("staged.Dockerfile", "FROM debian\nENV TOKEN=hunter2\nCOPY --from=build /$TOKEN /\n")
-	templates := map[string]dockerfileArguments{"staged": {Path: "staged.Dockerfile"}}
-	words := []string{"staged.Dockerfile:3 (COPY)", "Build and push the image with Docker", "at: dockerfile = each.value.path"}
+	w.Write("secret.Dockerfile", "FROM debian\nENV TOKEN=hunter2\nCOPY /$TOKEN /\n")
+	templates := map[string]dockerfileArguments{"secret": {Path: "secret.Dockerfile"}}
+	words := []string{"secret.Dockerfile:3 (COPY)", "at: dockerfile = each.value.path"}
 	for _, c := range recipetest.Cases(t) {
 		if !c.Docker.Error {
 			continue

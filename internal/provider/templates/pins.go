@@ -14,6 +14,7 @@ import (
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/cli"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
@@ -46,7 +47,8 @@ type pinnedRemote struct {
 
 // newPinnedRemote returns the remote of a plan. New rebuild_triggers drop the prior state's pins.
 func newPinnedRemote(ctx context.Context, plan, prior templateModel, stored *pins, client func() *image.Client) *pinnedRemote {
-	recheck := plan.pullsAlways() || plan.Pull.IsUnknown()
+	// A destroy throws this plan away, so it need not wait for a registry that is down.
+	recheck := (plan.pullsAlways() || plan.Pull.IsUnknown()) && !cli.IsDestroying()
 	r := &pinnedRemote{
 		client: sync.OnceValue(client), recheckImages: recheck, recheckDownloads: recheck,
 		usedDigests: map[string]string{}, outages: map[string]error{},

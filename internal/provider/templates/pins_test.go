@@ -107,7 +107,7 @@ func TestPullAlwaysFollowsTheTagAndOutlastsAnOutage(t *testing.T) {
 
 	w.registry.Inject(registry.Fault{Path: "/manifests/", Status: http.StatusNotFound})
 	w.TryPlan().Fails(w.base.Name)
-	w.Destroy()
+	tftest.Equal(t, "requests in a destroy", w.requestsDuring(func() { w.Destroy() }), nil)
 }
 
 func TestASavedPlanNeverBuildsAnotherImage(t *testing.T) {
