@@ -29,19 +29,20 @@ const (
 
 // buildCase is a Dockerfile with what Docker builds from it. testdata/README.md describes the fields.
 type buildCase struct {
-	Name, About string
-	Modes       []string
-	Dockerfile  string
-	BuildArgs   map[string]string `json:"build_args"`
-	Target      string
-	Context     map[string]file
-	Images      map[string]caseImage
-	URLs        map[string]file
-	Steps       string
-	HCL         string
-	MayRemain   []string `json:"may_remain"`
-	Compare     string
-	Docker      outcome
+	Name, About    string
+	Modes          []string
+	Dockerfile     string
+	BuildArgs      map[string]string `json:"build_args"`
+	Target         string
+	Context        map[string]file
+	Images         map[string]caseImage
+	URLs           map[string]file
+	Steps          string
+	HCL            string
+	MayRemain      []string `json:"may_remain"`
+	Compare        string
+	SandboxWorkdir string `json:"sandbox_workdir"`
+	Docker         outcome
 }
 
 type caseImage struct {

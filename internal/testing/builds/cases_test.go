@@ -45,7 +45,7 @@ func (r *rig) check(c buildCase, mode string) {
 	box := r.launch(r.Attr(fixture.App, "reference"), nil)
 	files := r.checkFiles(c, mode, box)
 	r.checkEnv(c.Docker, mode, box)
-	r.checkUserAndWorkdir(c.Docker, mode, box, files)
+	r.checkUserAndWorkdir(c, mode, box, files)
 	r.checkCommand(c.Docker)
 }
 

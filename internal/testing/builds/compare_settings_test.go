@@ -44,8 +44,9 @@ func (r *rig) checkEnv(want outcome, mode string, box sandbox) {
 }
 
 // checkUserAndWorkdir looks at a command that asks for neither.
-func (r *rig) checkUserAndWorkdir(want outcome, mode string, box sandbox, files tree) {
+func (r *rig) checkUserAndWorkdir(c buildCase, mode string, box sandbox, files tree) {
 	r.t.Helper()
+	want := c.Docker
 	users, groups := files.accounts("/etc/passwd"), files.accounts("/etc/group")
 	defaultUser := map[string]string{dockerMode: "root", e2bMode: "user"}[mode]
 	user, group, hasGroup := strings.Cut(cmp.Or(want.RunsAs, want.User, defaultUser), ":")
@@ -56,10 +57,8 @@ func (r *rig) checkUserAndWorkdir(want outcome, mode string, box sandbox, files 
 	if !hasGroup {
 		group = account[3]
 	}
-	workdir := want.Workdir
-	if workdir == "" {
-		workdir = map[string]string{dockerMode: "/", e2bMode: "/home/user"}[mode]
-	}
+	defaultWorkdir := map[string]string{dockerMode: "/", e2bMode: "/home/user"}[mode]
+	workdir := cmp.Or(c.SandboxWorkdir, want.Workdir, defaultWorkdir)
 
 	// The comparison goes by identity, since either path may lead through a link.
 	script := `PATH=/usr/bin:/bin; echo "$(id -u):$(id -g)"; if [ . -ef ` + shell.Quote(workdir) + ` ]; then echo ` + shell.Quote(workdir) + `; else pwd; fi`
