@@ -41,7 +41,7 @@ test-unit:
 # The tests in which the simulator really runs a build's commands. They need Linux and root, and none may be skipped.
 test-builds:
 	E2B_TEST_BASE_IMAGE=$$(tools/base-image) && export E2B_TEST_BASE_IMAGE && \
-		$(MAKE) test EXPECTED_SKIPS=^none PACKAGES=./internal/testing/simulator TESTFLAGS="-run ^TestExecuted $(TESTFLAGS)" && \
+		$(MAKE) test EXPECTED_SKIPS=^none PACKAGES='./internal/testing/simulator ./internal/provider/templates ./internal/testing/faults' TESTFLAGS="-run ^TestExecuted $(TESTFLAGS)" && \
 		$(MAKE) test EXPECTED_SKIPS=^none PACKAGES=./internal/testing/builds
 
 # Fails if code that shapes a content hash is run by no frozen recipe.
@@ -56,9 +56,10 @@ testacc:
 sweep:
 	TF_ACC=1 go test -count 1 -v ./internal/testing/acceptance -sweep=all
 
+# The benchmark of a large stage needs Linux and root, and is skipped elsewhere.
 bench: sdk
 	PATH="$$(dirname "$$(tools/install node)"):$$PATH" E2B_TEST_SDK_DIR='$(CURDIR)/$(SDK_DIR)' TF_ACC_TERRAFORM_PATH='$(CLI)' \
-		go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/testing/bench
+		E2B_TEST_BASE_IMAGE="$$(tools/base-image || true)" go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/testing/bench
 
 # The releases of E2B's JS SDK that tests and benchmarks compare with.
 sdk: $(SDK_DIR)/node_modules/.package-lock.json
