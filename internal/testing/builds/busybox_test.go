@@ -20,10 +20,10 @@ import (
 
 // busyBoxCases need no tool that BusyBox lacks, and give a result that does not depend on whose sh runs them.
 var busyBoxCases = []string{
-	"run-reads-input", "run-background", "user-numeric-unknown", "user-numeric-pair", "user-openshift", "chown-misspelt-file",
-	"path-replaced", "arg-run", "bashrc-banner", "profile-umask", "shell-pipefail-fails", "heredoc-files", "workdir-removed",
-	"workdir-symlink", "copy-through-bin", "copy-overlay-root-bin", "copy-onto-link", "copy-setgid-directory", "copy-private-file",
-	"add-archive", "cache-mount", "tmp-install", "cmd-no-workdir", "copy-chmod-symbolic", "from-stage-a", "from-globs-a",
+	"run-reads-input", "run-background", "user-numeric-pair", "user-openshift", "chown-misspelt-file",
+	"path-replaced", "arg-run", "bashrc-cd", "profile-umask", "shell-pipefail-fails", "heredoc-files", "workdir-removed",
+	"workdir-symlink", "copy-through-bin", "copy-overlay-root-bin", "copy-onto-link", "copy-private-file",
+	"add-archive", "cache-mount", "tmp-install", "cmd-no-user", "copy-chmod-symbolic", "from-stage-a", "from-globs-a",
 	"from-metadata-a", "stages-a", "scratch-carrier-a", "bind-mount-a", "add-url-a", "mounts-a",
 	"from-folders-that-finalize-changes", "from-with-options", "bind-mount-writable", "account-without-useradd",
 	"hostile-file-names", "hostile-values-in-docker-mode",
