@@ -13,8 +13,8 @@ import (
 // accountDatabase matches the files that useradd and its kin keep, and their backups.
 var accountDatabase = regexp.MustCompile(`^/etc/((passwd|group|shadow|gshadow|subuid|subgid)-?|\.pwd\.lock)$|^/var/log/(lastlog|faillog)$`)
 
-// writtenByFinalize lists the files that E2B's last phase writes anew in each build.
-var writtenByFinalize = []string{"/.e2b", "/usr/local/share/e2b/ssl-certs.tar", "/var/log/dpkg.log"}
+// writtenByFinalize lists the files and folders that E2B's last phase writes anew in each build.
+var writtenByFinalize = []string{"/.e2b", "/usr/local/share/e2b", "/var/log/dpkg.log"}
 
 // exportsFile is the one file of the provider's that stays in a template, and only under export_env.
 const exportsFile = "/etc/profile.d/zzz-e2b-template-env.sh"
@@ -76,7 +76,7 @@ func (c comparison) differenceFromDocker(name string, want file) string {
 		return "is missing"
 	case got.is(typeDir) != want.Dir || got.is(typeSymlink) != (want.Symlink != ""):
 		return fmt.Sprintf("has type %06o, want %+v", got.mode&typeBits, want)
-	case got.content != want.content()+want.Symlink:
+	case got.content != want.content()+want.Symlink && !c.hasSameAddition(name, want.content()):
 		return fmt.Sprintf("holds %q, want %q", got.content, want.content()+want.Symlink)
 	case want.Symlink != "":
 		return ""
@@ -92,6 +92,15 @@ func (c comparison) differenceFromDocker(name string, want file) string {
 		return fmt.Sprintf("belongs to %d:%d, want %s, which is %s in Docker", got.uid, got.gid, want.Owner, want.IDs)
 	}
 	return ""
+}
+
+// hasSameAddition compares a file to which E2B adds lines before the first step, such as root's .bashrc.
+// The steps must have added after those lines what they added to the image's text in Docker.
+func (c comparison) hasSameAddition(name, want string) bool {
+	provisioned := c.before[name].content
+	added, keepsProvisioned := strings.CutPrefix(c.after[name].content, provisioned)
+	inImage, endsAlike := strings.CutSuffix(want, added)
+	return keepsProvisioned && endsAlike && added != "" && inImage != "" && strings.HasPrefix(provisioned, inImage)
 }
 
 // ownerMatches compares a user or a group. Docker mode must match by name and by number. The default mode matches by one
@@ -115,7 +124,7 @@ func (c comparison) mayChange(name string) bool {
 	if c.mode == dockerMode && name == exportsFile || c.mode == e2bMode && isUnder(name, c.c.MayRemain...) {
 		return true
 	}
-	return accountDatabase.MatchString(name) || slices.Contains(writtenByFinalize, name) ||
+	return accountDatabase.MatchString(name) || isUnder(name, writtenByFinalize...) ||
 		isUnder(name, c.c.Docker.Unlisted...) || c.isFromSkeleton(name)
 }
 

@@ -40,7 +40,7 @@ func (s sandbox) output(command envd.Command) string {
 // outputAsRoot is output for a script that must not depend on the template's user, directory or PATH.
 func (s sandbox) outputAsRoot(script string) string {
 	s.t.Helper()
-	return s.output(envd.Command{Script: "PATH=/usr/sbin:/usr/bin:/sbin:/bin; " + script, User: "root", Workdir: "/"})
+	return s.output(envd.Command{Script: "cd /; PATH=/usr/sbin:/usr/bin:/sbin:/bin; " + script, User: "root", Workdir: "/"})
 }
 
 // environment returns the variables that a command sees, given the command's own.
