@@ -143,6 +143,10 @@ func (c comparison) change(name string) string {
 		old.uid, _ = strconv.Atoi(c.users.id("user"))
 		old.gid, _ = strconv.Atoi(c.groups.id("user"))
 	}
+	// Finalize may have to make it, and then a profile's umask applies.
+	if name == "/home/user" {
+		old.mode = got.mode
+	}
 	switch {
 	case !existed:
 		return "added"

@@ -43,6 +43,10 @@ func (r *rig) checkEnv(want outcome, mode string, box sandbox) {
 	}
 }
 
+// movedByProfile gives the directory of a sandbox's commands for the recorded cases whose profile changes it.
+// Unlike Docker, E2B starts each such command in a login shell.
+var movedByProfile = map[string]string{"bashrc-cd": "/project"}
+
 // checkUserAndWorkdir looks at a command that asks for neither.
 func (r *rig) checkUserAndWorkdir(c buildCase, mode string, box sandbox, files tree) {
 	r.t.Helper()
@@ -58,7 +62,7 @@ func (r *rig) checkUserAndWorkdir(c buildCase, mode string, box sandbox, files t
 		group = account[3]
 	}
 	defaultWorkdir := map[string]string{dockerMode: "/", e2bMode: "/home/user"}[mode]
-	workdir := cmp.Or(c.SandboxWorkdir, want.Workdir, defaultWorkdir)
+	workdir := cmp.Or(c.SandboxWorkdir, movedByProfile[c.Name], want.Workdir, defaultWorkdir)
 
 	// The comparison goes by identity, since either path may lead through a link.
 	script := `PATH=/usr/bin:/bin; echo "$(id -u):$(id -g)"; if [ . -ef ` + shell.Quote(workdir) + ` ]; then echo ` + shell.Quote(workdir) + `; else pwd; fi`
