@@ -14,7 +14,7 @@ import (
 // lowerDocker lowers a recipe whose steps are all actions. E2B stays root in "/" with no variables of
 // ours until the closing steps, and the script gives each action its own user, directory and environment.
 func lowerDocker(r *recipe.Recipe) Build {
-	build := Build{FromImage: r.FromImage, Steps: openingSteps()}
+	build := Build{FromImage: r.FromImage, Steps: openingSteps(r)}
 	for _, step := range r.Steps {
 		build.Steps = append(build.Steps, actionSteps(step.Action, step.Origin)...)
 	}
@@ -27,14 +27,19 @@ func lowerDocker(r *recipe.Recipe) Build {
 	return build
 }
 
-func openingSteps() []Step {
-	return []Step{
+func openingSteps(r *recipe.Recipe) []Step {
+	steps := []Step{
+		// This comes first because E2B's COPY starts in the user's home, which an image's own "user" may lack.
+		{Type: "USER", Args: []string{root}},
 		uploadScript(),
 		callScript(recipe.Origin{}, "set-up-docker-mode"),
-		{Type: "USER", Args: []string{root}},
 		{Type: "WORKDIR", Args: []string{"/"}},
-		callScript(recipe.Origin{}, "free-default-account"),
 	}
+	// If the image runs as "user", E2B did not make that account.
+	if name, _, _ := strings.Cut(r.ImageUser, ":"); name == "user" {
+		return steps
+	}
+	return append(steps, callScript(recipe.Origin{}, "free-default-account"))
 }
 
 // closingSteps make the last user and directory those of sandboxes, and remove the script.

@@ -14,7 +14,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 )
 
-const scriptCall = "/bin/bash -p /var/lib/terraform-e2b/build.sh "
+const scriptCall = "/bin/bash -p /var/lib/.terraform-e2b/build.sh "
 
 // dockerRecipe gives the actions the lines from 1 on.
 func dockerRecipe(actions ...recipe.Action) *recipe.Recipe {

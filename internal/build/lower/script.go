@@ -22,7 +22,8 @@ const RestoreStageScript = scriptCommand + " restore-stage"
 var OwnPaths = []string{scriptDirectory, "/.e2b", "/usr/local/share/e2b"}
 
 const (
-	scriptDirectory = "/var/lib/terraform-e2b"
+	// The dot keeps it out of a Dockerfile's "rm -rf /var/lib/*".
+	scriptDirectory = "/var/lib/.terraform-e2b"
 	scriptName      = "build.sh"
 	// With -p, bash takes no start-up file, function or option from the build's variables.
 	scriptCommand = "/bin/bash -p " + scriptDirectory + "/" + scriptName

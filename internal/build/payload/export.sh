@@ -106,7 +106,8 @@ write_archives() {
 run_tar() {
   if [[ $(tar --version 2>&1) == *'GNU tar'* ]]; then
     # GNU tar reads escapes in names, and exits with 1 if a service writes to a file meanwhile.
-    tar -c -f - --no-unquote "$@" || (($? == 1))
+    # Exact times would add a header to every file.
+    tar -c -f - --no-unquote --xattrs --xattrs-include=security.capability --pax-option='delete=[acm]time' "$@" || (($? == 1))
   else
     tar -c -f - "$@"
   fi

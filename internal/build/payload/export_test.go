@@ -118,13 +118,13 @@ func TestExecutedRandomSelectionsFromAStageMatchAnImage(t *testing.T) {
 }
 
 func TestExecutedCopyOfTheRootLeavesOutTheSandboxsOwnFiles(t *testing.T) {
-	files := entries("var/lib/terraform-e2b/", "var/lib/terraform-e2b/build.sh", "var/lib/app/", "var/lib/app/data", ".e2b", ".kept", "many/")
+	files := entries("var/lib/.terraform-e2b/", "var/lib/.terraform-e2b/build.sh", "var/lib/app/", "var/lib/app/data", ".e2b", ".kept", "many/")
 	for i := range 600 {
 		files = append(files, registry.File{Path: fmt.Sprintf("many/%0200d", i)})
 	}
 	withEachToolSet(t, files, func(t *testing.T, packer Packer, sandbox Sandbox) {
 		got, err := pack(t, packer, &recipe.Files{Stage: builtStage, Selection: recipe.Selection{
-			Sources: []string{"/"}, Exclude: []string{"*", "!proc", "!sys", "!dev", "!.*", "!var/lib/app", "!var/lib/terraform*"},
+			Sources: []string{"/"}, Exclude: []string{"*", "!proc", "!sys", "!dev", "!.*", "!var/lib/app", "!var/lib/*terraform*"},
 		}})
 		wantListing(t, got, err, "tree/", "tree/.kept: .kept", "tree/var/", "tree/var/lib/", "tree/var/lib/app/", "tree/var/lib/app/data: var/lib/app/data")
 

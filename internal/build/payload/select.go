@@ -97,6 +97,11 @@ func (p *payload) add(root *node, s source, selection recipe.Selection) error {
 			return err
 		}
 		copied := c.copyNode(found)
+		parent, _ := root.follow(path.Dir(match)) // It is on the way to what was found.
+		if found.kind == kindFile && parent.at(path.Base(match)) != found {
+			// What a symbolic link leads to becomes a file of its own, and no hard link of another match.
+			copied.content = new(*copied.content)
+		}
 		if found.isDirectory() {
 			c.copyChildren(copied, found, "", filterState{})
 			p.isTree = true

@@ -17,10 +17,14 @@ type spool struct {
 	buffer []byte
 }
 
-// content is the bytes of one file.
+// capabilitiesRecord is the key under which a tar header holds what setcap gave a file.
+const capabilitiesRecord = "SCHILY.xattr.security.capability"
+
+// content is the bytes of one file, and its capabilities.
 type content struct {
 	spool        *spool
 	offset, size int64
+	capabilities string
 }
 
 func newSpool() (*spool, error) {

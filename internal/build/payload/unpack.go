@@ -81,6 +81,7 @@ func (u *unpacker) unpack(ctx context.Context, archive io.Reader) error {
 			if added.content, err = u.spool.add(ctx, members); err != nil {
 				return damaged(ctx, err)
 			}
+			added.content.capabilities = header.PAXRecords[capabilitiesRecord]
 		}
 	}
 }

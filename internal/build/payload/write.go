@@ -66,6 +66,9 @@ func (w treeWriter) write(ctx context.Context, name string, n *node) error {
 		header.Typeflag, header.Linkname = tar.TypeLink, first
 	case n.kind == kindFile:
 		header.Size, w.firstNames[n.content] = n.content.size, name
+		if n.content.capabilities != "" {
+			header.Format, header.PAXRecords = tar.FormatPAX, map[string]string{capabilitiesRecord: n.content.capabilities}
+		}
 	}
 	if err := w.tar.WriteHeader(&header); err != nil {
 		return err

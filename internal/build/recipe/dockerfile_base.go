@@ -98,7 +98,7 @@ func (d *dockerfile) inherit(image Image) {
 	if !d.isStage() {
 		maps.Copy(d.recipe.Env, d.spec.BaseEnv)
 	}
-	d.recipe.User = withDefaultUser(image.User)
+	d.recipe.User, d.recipe.ImageUser = withDefaultUser(image.User), image.User
 	d.user.user, d.user.group, _ = strings.Cut(d.recipe.User, ":")
 	d.workdir = path.Join("/", image.Workdir)
 	d.recipe.Workdir, d.workdirOrigin = d.workdir, d.origin

@@ -62,6 +62,8 @@ type Recipe struct {
 	Docker        bool
 	User, Workdir string
 	ExportEnv     bool
+	// ImageUser is the base image's USER, if Docker is set. The digest covers it through the image's.
+	ImageUser string
 	// StageName is set for a stage that is copied from: its name, or else its index.
 	StageName string
 	// Triggers are set for such a stage alone.

@@ -30,7 +30,7 @@ func TestBuildScript(t *testing.T) {
 		for baseName, base := range map[string]func() (registry.Image, error){"debian": debian, "busybox": busyBox} {
 			t.Run(name+"/"+baseName, func(t *testing.T) {
 				box := newRig(t, base, rebootBeforeEachStep).applyInDockerMode(string(dockerfile))
-				left := box.outputAsRoot("ls /var/lib | grep terraform; grep -r terraform /etc/profile /etc/profile.d; true")
+				left := box.outputAsRoot("ls -A /var/lib | grep terraform; grep -r terraform /etc/profile /etc/profile.d; true")
 				tftest.Equal(t, "what is left of the script", left, "")
 			})
 		}

@@ -9,7 +9,7 @@
 set -e -o pipefail
 shopt -s dotglob nullglob
 
-readonly state=/var/lib/terraform-e2b
+readonly state=/var/lib/.terraform-e2b
 readonly script=$state/build.sh
 readonly payloads=$state/payloads # where E2B's COPY steps put the archives
 readonly private=$state/private   # the build's own /tmp and /run

@@ -3,7 +3,7 @@ SHELL ["/bin/bash", "-euxc"]
 
 # No account "user", and no trace of the build script.
 RUN test -z "$(grep -w user /etc/passwd /etc/group /etc/shadow /etc/sudoers | grep -v '#')"; test ! -e /home/user; \
-    test -z "$(ls -A /var/lib/terraform-e2b)$(ls -A /tmp)$(grep -r terraform /etc/profile /etc/profile.d)"
+    test -z "$(ls -A /var/lib/.terraform-e2b)$(ls -A /tmp)$(grep -r terraform /etc/profile /etc/profile.d)"
 
 # /tmp and /run outlast the step, and processes do not.
 RUN echo 'app:x:2000:2000::/srv/app:/bin/false' >> /etc/passwd; \
