@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
@@ -32,7 +33,18 @@ func IsStageTemplate(template e2b.Template) bool {
 	return stageTemplatePattern.MatchString(template.FullName(""))
 }
 
-func stageTag(stage *recipe.Recipe) string { return fmt.Sprintf("tf-stage-%.24s", stage.Digest()) }
+// stageTag returns the tag of a stage's build. It covers the free disk, since packing the stage's files needs room.
+func (c Content) stageTag(stage *recipe.Recipe) string {
+	return fmt.Sprintf("tf-stage-%.24s", Content{Recipe: stage, MinFreeDiskMB: c.MinFreeDiskMB}.Hash())
+}
+
+// stageTags returns the tags of all the stages that E2B builds for the content.
+func (c Content) stageTags() (tags []string) {
+	for _, stage := range allStages(c.Recipe) {
+		tags = append(tags, c.stageTag(stage))
+	}
+	return tags
+}
 
 // findStageTemplate returns a zero template if there is none, and errForeignStageTemplate if another has its name.
 func (b Builder) findStageTemplate(ctx context.Context, templateName string) (e2b.TemplateDetail, e2b.Tags, error) {
@@ -79,13 +91,13 @@ func (b Builder) leaveStages(ctx context.Context, job Job, failure error) error 
 func (b Builder) withStagesPruned(ctx context.Context, job Job, outcome Outcome) Outcome {
 	ctx, cancel := e2b.WithGracePeriod(ctx)
 	defer cancel()
-	outcome.CleanupErr = errors.Join(outcome.CleanupErr, b.pruneStages(ctx, job.Name, allStages(job.Content.Recipe)))
+	outcome.CleanupErr = errors.Join(outcome.CleanupErr, b.pruneStages(ctx, job.Name, job.Content.stageTags()))
 	return outcome
 }
 
-// pruneStages removes the builds of all stages but those to keep, and the sandboxes that a killed run left.
+// pruneStages removes the builds of all stages but those with the tags to keep, and the sandboxes that a killed run left.
 // A rollback does not need them, since E2B's store keeps the files that were copied out of them.
-func (b Builder) pruneStages(ctx context.Context, templateName string, keep []*recipe.Recipe) error {
+func (b Builder) pruneStages(ctx context.Context, templateName string, keep []string) error {
 	template, tags, err := b.findStageTemplate(ctx, templateName)
 	if errors.Is(err, errForeignStageTemplate) {
 		return nil
@@ -99,19 +111,15 @@ func (b Builder) pruneStages(ctx context.Context, templateName string, keep []*r
 	return nil
 }
 
-func (b Builder) pruneStageTemplate(ctx context.Context, template e2b.TemplateDetail, tags e2b.Tags, keep []*recipe.Recipe) error {
+func (b Builder) pruneStageTemplate(ctx context.Context, template e2b.TemplateDetail, tags e2b.Tags, keep []string) error {
 	if err := b.killStageSandboxes(ctx, template.ID); err != nil {
 		return err
-	}
-	kept := map[string]bool{}
-	for _, stage := range keep {
-		kept[stageTag(stage)] = true
 	}
 	var stale []string
 	for tag, buildID := range tags {
 		// An unfinished build may be another run's.
 		build, _ := template.Build(buildID)
-		if unfinished := build.Status == e2b.BuildWaiting || build.Status == e2b.BuildBuilding; !kept[tag] && !unfinished {
+		if unfinished := build.Status == e2b.BuildWaiting || build.Status == e2b.BuildBuilding; !slices.Contains(keep, tag) && !unfinished {
 			stale = append(stale, tag)
 		}
 	}

@@ -106,7 +106,7 @@ func (s *stageBuilder) isStored(ctx context.Context, templateID, filesHash strin
 
 // stage returns the one record of the stage. Its build runs under the context of the first caller.
 func (s *stageBuilder) stage(ctx context.Context, r *recipe.Recipe) *stage {
-	tag := stageTag(r)
+	tag := s.final.Content.stageTag(r)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.stages[tag] == nil {
@@ -133,7 +133,7 @@ func (s *stageBuilder) rootCause(err error) error {
 
 func (s *stageBuilder) build(ctx context.Context, r *recipe.Recipe) (e2b.BuildRef, error) {
 	job := s.final
-	job.Name, job.Content.Recipe, job.tag, job.stages = stageTemplateName(s.final.Name), r, stageTag(r), s
+	job.Name, job.Content.Recipe, job.tag, job.stages = stageTemplateName(s.final.Name), r, s.final.Content.stageTag(r), s
 	job.secrets = slices.Concat(job.secrets, r.Secrets)
 	if !sameRegistry(r.FromImage, s.final.Content.Recipe.FromImage) {
 		job.Registry = nil

@@ -57,7 +57,7 @@ func (l loader) export(ctx context.Context, sandbox Sandbox, selection recipe.Se
 	archive := exportDirectory + "/" + rand.Text()
 	output, err := sandbox.Run(ctx, exportScript(archive, selection))
 	if err != nil {
-		return nil, fmt.Errorf("packing its files, which needs as much free disk as they take: %w", err)
+		return nil, fmt.Errorf("packing its files, which needs as much free disk as they take (min_free_disk_mb gives more): %w", err)
 	}
 	// This only makes room for other exports, since the sandbox is thrown away.
 	defer func() { _, _ = sandbox.Run(ctx, "/bin/rm -f "+archive) }()

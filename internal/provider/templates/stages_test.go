@@ -211,3 +211,11 @@ func TestExecutedRegistryAuthGoesOnlyToTheBaseImagesRegistry(t *testing.T) {
 		tftest.Equal(t, "login at the other registry", request.Authorization, "")
 	}
 }
+
+func TestExecutedStageIsBuiltAgainForMoreDisk(t *testing.T) {
+	r := newStageRig(t)
+	r.configure(oneStage("one"), "").apply(2, 1)
+	r.configure(oneStage("one"), "min_free_disk_mb = 2048").apply(1, 0)
+	r.configure(oneStage("one")+"COPY --from=build /out* /more/\n", "min_free_disk_mb = 4096").apply(2, 1)
+	tftest.Only(t, "stage tag", slices.Collect(maps.Keys(r.stageTemplate().Tags)))
+}
