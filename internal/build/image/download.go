@@ -47,7 +47,8 @@ func (c *Client) Download(ctx context.Context, source recipe.Download, file *tem
 	}
 	got, err := c.download(ctx, source.URL, want.Algorithm(), func() (io.Writer, error) { return file, file.Reset() })
 	if err == nil && got.digest != want {
-		err = fmt.Errorf("the checksum of %s is %s, but %s was expected; if you trust the new content, give its checksum with ADD --checksum", got.source, got.digest, want)
+		err = fmt.Errorf("the checksum of %s is %s, but %s was expected; if you trust the new content, give its checksum with ADD --checksum, "+
+			"or change rebuild_triggers if the ADD has none", got.source, got.digest, want)
 	}
 	return got, err
 }

@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -55,14 +54,12 @@ func (c *compiler) compileParsed(ctx context.Context, parsed *parsedDockerfile) 
 		c.skipUnknownPart()
 		return parsed.allErrors()
 	}
-	parsed.declaredGlobals, parsed.compiled = map[string]bool{}, map[int]*Recipe{}
-	d := newDockerfile(c, parsed)
-	target, err := d.targetIndex()
+	d := c.startDockerfile(parsed)
+	target, err := d.selectTarget()
 	if err != nil {
 		d.report(err)
 		return d.allErrors()
 	}
-	d.resolveGlobals(cmp.Or(d.spec.Target, d.stages[target].name, "default"))
 	d.compileChain(ctx, target)
 	if d.spec.Target == "" {
 		d.suggestTarget()

@@ -18,74 +18,64 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
 
-// pinsKey holds what the last successful apply looked up, beyond the digests in the images attribute.
-const pinsKey core.PrivateKey[*pins] = "pins"
-
-type pins struct {
-	// Configs holds each image's settings, by its digest.
-	Configs map[string]recipe.Image `json:"configs,omitempty"`
-	// Downloads holds the digest of each URL's content, by a hash of the URL, which may hold a token.
-	Downloads map[string]string `json:"downloads,omitempty"`
-}
-
 // pinnedRemote is a recipe.Remote that answers from state where it can, and records its answers.
 type pinnedRemote struct {
 	// client returns nil if lookups must wait for the apply.
-	client func() *image.Client
-	// digests maps the names that are pinned to their digests.
-	digests map[string]string
-	pinned  pins
+	client  func() *image.Client
+	history *pinHistory
+	pinned  buildPins
 	// recheckImages and recheckDownloads ask the server even about what is pinned.
 	recheckImages, recheckDownloads bool
 
-	mutex       sync.Mutex
-	usedDigests map[string]string
-	used        pins
+	mutex sync.Mutex
+	used  buildPins
+	// configs holds the settings of the images in history and in used, by their digests.
+	configs map[string]recipe.Image
 	// outages holds the failure of each check after which the pin was kept.
 	outages map[string]error
 }
 
-// newPinnedRemote returns the remote of a plan. New rebuild_triggers drop the prior state's pins.
-func newPinnedRemote(ctx context.Context, plan, prior templateModel, stored *pins, client func() *image.Client) *pinnedRemote {
+// newPinnedRemote returns the remote of a plan. Pins hold only for the rebuild_triggers that they were made with.
+func newPinnedRemote(ctx context.Context, plan, prior templateModel, history *pinHistory, client func() *image.Client) *pinnedRemote {
 	// A destroy throws this plan away, so it need not wait for a registry that is down.
 	recheck := (plan.pullsAlways() || plan.Pull.IsUnknown()) && !cli.IsDestroying()
 	r := &pinnedRemote{
-		client: sync.OnceValue(client), recheckImages: recheck, recheckDownloads: recheck,
-		usedDigests: map[string]string{}, outages: map[string]error{},
-		used: pins{Configs: map[string]recipe.Image{}, Downloads: map[string]string{}},
+		client: sync.OnceValue(client), history: history, recheckImages: recheck, recheckDownloads: recheck,
+		used: newBuildPins(), configs: map[string]recipe.Image{}, outages: map[string]error{},
 	}
-	if stored != nil {
-		r.pinned = *stored
+	if history != nil {
+		maps.Copy(r.configs, history.Configs)
 	}
-	if core.FullyKnown(ctx, plan.RebuildTriggers) && plan.hasTriggersOf(prior.buildInputs) {
-		r.digests = core.StringMapOf(prior.Images)
-	} else {
-		r.pinned.Downloads = nil
+	if core.FullyKnown(ctx, plan.RebuildTriggers) {
+		r.pinned = history.pinsFor(core.StringMapOf(plan.RebuildTriggers))
+		if plan.hasTriggersOf(prior.buildInputs) {
+			maps.Copy(r.pinned.Images, core.StringMapOf(prior.Images))
+		}
 	}
 	return r
 }
 
 // holdTo makes the remote answer with the planned digests, wherever the tags point by now.
 func (r *pinnedRemote) holdTo(planned types.Map) {
-	r.digests, r.recheckImages = core.StringMapOf(planned), false
+	r.pinned.Images, r.recheckImages = core.StringMapOf(planned), false
 }
 
 func (r *pinnedRemote) Image(ctx context.Context, name string) (recipe.Image, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if digest, answered := r.usedDigests[name]; answered {
-		return r.used.Configs[digest], nil
+	if digest, answered := r.used.Images[name]; answered {
+		return r.configs[digest], nil
 	}
 	found, err := r.lookUp(ctx, name)
 	if err == nil {
-		r.usedDigests[name], r.used.Configs[found.Digest] = found.Digest, found
+		r.used.Images[name], r.configs[found.Digest] = found.Digest, found
 	}
 	return found, err
 }
 
 func (r *pinnedRemote) lookUp(ctx context.Context, name string) (recipe.Image, error) {
-	digest := r.digests[name]
-	config, hasConfig := r.pinned.Configs[digest]
+	digest := r.pinned.Images[name]
+	config, hasConfig := r.configs[digest]
 	recheck := r.recheckImages && !strings.Contains(name, "@")
 	if hasConfig && !recheck {
 		return config, nil
@@ -160,34 +150,22 @@ func (r *pinnedRemote) sortedOutages() []error {
 
 // isKnown reports whether every image could be looked up.
 func (r *pinnedRemote) isKnown() bool {
-	_, deferred := r.used.Configs[recipe.Unknown]
+	_, deferred := r.configs[recipe.Unknown]
 	return !deferred
 }
 
 // images returns the value of the images attribute. It is null if there are none, as it is in the state of 0.1.0.
 func (r *pinnedRemote) images(ctx context.Context) types.Map {
-	if len(r.usedDigests) == 0 {
+	if len(r.used.Images) == 0 {
 		return types.MapNull(types.StringType)
 	}
-	value, _ := types.MapValueFrom(ctx, types.StringType, r.usedDigests) // Strings always convert.
+	value, _ := types.MapValueFrom(ctx, types.StringType, r.used.Images) // Strings always convert.
 	return value
 }
 
-// usedPins returns the value for pinsKey.
-func (r *pinnedRemote) usedPins() *pins {
-	if len(r.used.Configs)+len(r.used.Downloads) == 0 {
-		return nil
-	}
-	return &r.used
-}
-
-// unknownRemote is a recipe.Remote that looks nothing up.
-type unknownRemote struct{}
-
-func (unknownRemote) Image(context.Context, string) (recipe.Image, error) {
-	return recipe.Image{Digest: recipe.Unknown}, nil
-}
-
-func (unknownRemote) ContentDigest(context.Context, string) (string, error) {
-	return recipe.Unknown, nil
+// historyAfter returns the value for pinsKey once the plan is applied.
+func (r *pinnedRemote) historyAfter(plan templateModel) *pinHistory {
+	current := r.used
+	current.ContentHash, current.Triggers = plan.ContentHash.ValueString(), core.StringMapOf(plan.RebuildTriggers)
+	return r.history.with(current, r.configs, int(plan.KeepBuilds.ValueInt64()))
 }

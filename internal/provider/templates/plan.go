@@ -17,6 +17,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/builder"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/image"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/cli"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/e2b"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/provider/core"
 )
@@ -34,8 +35,11 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 	p := templatePlanner{diags: &resp.Diagnostics}
 	creating := req.State.Raw.IsNull()
+	var history *pinHistory
 	if !creating {
 		p.diags.Append(req.State.Get(ctx, &p.prior)...)
+		// The plan of a replacement gets the old template's private state too, but its apply does not.
+		history = pinsKey.Get(ctx, req.Private)
 	}
 	if core.AppendFailed(p.diags, append(req.Config.Get(ctx, &p.config), req.Plan.Get(ctx, &p.plan)...)) {
 		return
@@ -52,7 +56,7 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		resp.RequiresReplace.Append(path.Root("name"))
 		return
 	case p.config.hasSource():
-		p.remote = newPinnedRemote(ctx, p.plan, p.prior, pinsKey.Get(ctx, req.Private), func() *image.Client { return r.imageClientAtPlan(ctx, &p) })
+		p.remote = newPinnedRemote(ctx, p.plan, p.prior, history, func() *image.Client { return r.imageClientAtPlan(ctx, &p) })
 		p.planBuild(ctx)
 		if !creating && !p.prior.hasSource() {
 			r.findImportedBuild(ctx, &p.plan, p.diags)
@@ -72,9 +76,10 @@ func (r *templateResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	p.diags.Append(resp.Plan.Set(ctx, &p.plan)...)
 }
 
-// imageClientAtPlan returns nil if a lookup depends on a value that only the apply will know.
+// imageClientAtPlan returns nil if a lookup depends on a value that only the apply will know, and in
+// a destroy, which throws this plan away.
 func (r *templateResource) imageClientAtPlan(ctx context.Context, p *templatePlanner) *image.Client {
-	if r.API == nil || !core.FullyKnown(ctx, p.config.RegistryAuth, p.plan.Compatibility, p.plan.Pull, p.plan.RebuildTriggers) {
+	if r.API == nil || cli.IsDestroying() || !core.FullyKnown(ctx, p.config.RegistryAuth, p.plan.Compatibility, p.plan.Pull, p.plan.RebuildTriggers) {
 		return nil
 	}
 	auth, _ := core.BlockOf[registryAuthModel](ctx, p.config.RegistryAuth, p.diags).credentials() // ValidateConfig reports the error.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -52,14 +51,7 @@ func (r *templateResource) imageClient(ctx context.Context, in buildInputs, auth
 	if auth == nil {
 		return r.Images
 	}
-	// With an unknown context and remote, this reads only the Dockerfile. The real compile reports any error.
-	spec := in.spec(ctx, unknownRemote{}, diags)
-	spec.Context, spec.Steps = recipe.Unknown, nil
-	outline, err := recipe.Compile(ctx, spec)
-	if err != nil || outline.FromImage == "" {
-		return r.Images
-	}
-	base, _, _ := strings.Cut(outline.FromImage, "@")
+	base := recipe.BaseImage(in.spec(ctx, nil, diags))
 	if recipe.IsUnknown(base) {
 		return nil
 	}

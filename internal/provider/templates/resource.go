@@ -141,7 +141,7 @@ func (r *templateResource) Delete(ctx context.Context, req resource.DeleteReques
 
 // prepareJob reads the files again, and fails if they differ from what was planned. It also returns the pins
 // to store once the apply has succeeded. On create, prior is zero and stored is nil.
-func (r *templateResource) prepareJob(ctx context.Context, config tfsdk.Config, plan, prior templateModel, stored *pins, diags *diag.Diagnostics) (builder.Job, *pins) {
+func (r *templateResource) prepareJob(ctx context.Context, config tfsdk.Config, plan, prior templateModel, stored *pinHistory, diags *diag.Diagnostics) (builder.Job, *pinHistory) {
 	// Write-only values are in the configuration alone.
 	var block types.Object
 	diags.Append(config.GetAttribute(ctx, path.Root("registry_auth"), &block)...)
@@ -161,7 +161,7 @@ func (r *templateResource) prepareJob(ctx context.Context, config tfsdk.Config, 
 			diags.Append(templateDiagnostic("Cannot prepare the build", part))
 		}
 	}
-	return job, remote.usedPins()
+	return job, remote.historyAfter(plan)
 }
 
 // recordOutcome fills in the values that were unknown at plan, and returns the release's warnings.

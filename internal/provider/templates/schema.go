@@ -66,6 +66,7 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 				"`\"docker\"` cannot be used with `from_template`. Default: `\"e2b\"`.", stringvalidator.OneOf(compatibilityE2B, compatibilityDocker)),
 			"pull": optionalString("When a plan asks a registry which image a tag names: `\"missing\"` or `\"always\"`. "+
 				"With `\"missing\"`, the digests in `images` are kept until a name or `rebuild_triggers` changes. "+
+				"Reverting such a change returns to the earlier digests, for the last `keep_builds` builds. "+
 				"With `\"always\"`, every plan checks them, and a tag that has moved rebuilds the template. If the registry is down, the plan warns and keeps the digest. "+
 				"Default: `\"missing\"`.", stringvalidator.OneOf(pullMissing, pullAlways)),
 			"export_env": schema.BoolAttribute{
