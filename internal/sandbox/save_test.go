@@ -16,7 +16,7 @@ var savesOfEachKind = map[string]struct {
 	route simulator.Route
 	save  func(context.Context, *e2b.Client, string) error
 }{
-	"pause":             {simulator.RoutePauseSandbox, func(ctx context.Context, c *e2b.Client, id string) error { return Pause(ctx, c, id) }},
+	"pause":             {simulator.RoutePauseSandbox, Pause},
 	"nameless snapshot": {simulator.RouteCreateSnapshot, snapshotNamed("")},
 	"named snapshot":    {simulator.RouteCreateSnapshot, snapshotNamed("snap")},
 }

@@ -26,7 +26,7 @@ type stageSandboxError struct{ cause error }
 func (e stageSandboxError) Error() string { return "using a sandbox of the stage: " + e.cause.Error() }
 
 func (e stageSandboxError) Is(kind error) bool {
-	return kind != e2b.ErrNotFound && errors.Is(e.cause, kind) //nolint:errorlint // kind is a target, not a wrapped error
+	return kind != e2b.ErrNotFound && errors.Is(e.cause, kind)
 }
 
 // sharedSandbox is the sandbox of one stage. It lives for as long as it has users.

@@ -20,10 +20,12 @@ type Resource interface {
 	resource.ResourceWithIdentity
 	resource.ResourceWithImportState
 	TeamRules() TeamRules
-	base() *Base
+	// Shared returns the name and the connection, which the team guard needs too.
+	Shared() *Base
 }
 
-func (r *ResourceBase) base() *Base { return &r.Base }
+// Shared implements [Resource].
+func (r *ResourceBase) Shared() *Base { return &r.Base }
 
 // NewResourceBase returns the base of the resource with the given name, such as "e2b_volume".
 func NewResourceBase(typeName string) ResourceBase { return ResourceBase{Base{TypeName: typeName}} }

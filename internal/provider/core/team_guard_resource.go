@@ -37,7 +37,7 @@ func WithTeamGuard(factory func() resource.Resource) func() resource.Resource {
 		if !ok {
 			panic(fmt.Sprintf("%T does not embed core.ResourceBase", factory()))
 		}
-		return GuardedResource{inner, inner.base(), inner.TeamRules()}
+		return GuardedResource{inner, inner.Shared(), inner.TeamRules()}
 	}
 }
 

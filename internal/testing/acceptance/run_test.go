@@ -87,8 +87,9 @@ func (a *acceptanceTest) needsFeature(f feature) {
 	}
 }
 
-// needsTerraform skips the test under OpenTofu or an older Terraform.
-func (a *acceptanceTest) needsTerraform(atLeast, what string) {
+// needsTerraform skips the test under OpenTofu, or a Terraform that has no actions and queries.
+func (a *acceptanceTest) needsTerraform(what string) {
+	const atLeast = "1.14"
 	a.t.Helper()
 	if libraryInstallsCLI() {
 		a.versionChecks = append(a.versionChecks, tfversion.SkipBelow(version.Must(version.NewVersion(atLeast))))
@@ -109,7 +110,7 @@ func (a *acceptanceTest) run(steps ...resource.TestStep) {
 		IsUnitTest:             !isLive(),
 		TerraformVersionChecks: a.versionChecks,
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			"e2b":  func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil },
+			"e2b":  func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil }, //nolint:unparam // The library sets the signature.
 			"echo": echoprovider.NewProviderServer(),
 		},
 		Steps:        steps,

@@ -42,7 +42,7 @@ func (a *acceptanceTest) sandboxIs(want string) resource.TestCheckFunc {
 
 func TestAccSandboxExecAction(t *testing.T) {
 	accept(t, onCloud, func(a *acceptanceTest) {
-		a.needsTerraform("1.14", "an action")
+		a.needsTerraform("an action")
 		a.run(resource.TestStep{
 			Config: a.invoke("e2b_sandbox_exec", `command = "test $STAGE = review"`+"\n"+`env = { STAGE = "review" }`),
 			Check:  a.sandboxIs("running"),
@@ -57,14 +57,14 @@ func TestAccSandboxExecAction(t *testing.T) {
 
 func TestAccSandboxPauseAction(t *testing.T) {
 	accept(t, onCloud, func(a *acceptanceTest) {
-		a.needsTerraform("1.14", "an action")
+		a.needsTerraform("an action")
 		a.run(resource.TestStep{Config: a.invoke("e2b_sandbox_pause", ""), Check: a.sandboxIs("paused")})
 	})
 }
 
 func TestAccSandboxResumeAction(t *testing.T) {
 	accept(t, onCloud, func(a *acceptanceTest) {
-		a.needsTerraform("1.14", "an action")
+		a.needsTerraform("an action")
 		a.run(
 			resource.TestStep{Config: a.invoke("e2b_sandbox_pause", ""), Check: a.sandboxIs("paused")},
 			resource.TestStep{Config: a.invoke("e2b_sandbox_resume", "timeout_seconds = 300"), Check: a.sandboxIs("running")},

@@ -79,7 +79,7 @@ resource "echo" "test" {}`),
 
 func TestAccSandboxListResource(t *testing.T) {
 	accept(t, onCloud, func(a *acceptanceTest) {
-		a.needsTerraform("1.14", "terraform query")
+		a.needsTerraform("terraform query")
 		a.run(resource.TestStep{Config: a.hcl(sandboxConfig)}, resource.TestStep{
 			Query: true,
 			Config: fmt.Sprintf(`

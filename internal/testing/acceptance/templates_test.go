@@ -120,7 +120,7 @@ output "names" { value = [for template in data.e2b_templates.test.templates : te
 
 func TestAccTemplateListResource(t *testing.T) {
 	accept(t, onCloud, func(a *acceptanceTest) {
-		a.needsTerraform("1.14", "terraform query")
+		a.needsTerraform("terraform query")
 		shared := a.sharedTemplate()
 		a.run(resource.TestStep{
 			Query: true,

@@ -247,10 +247,10 @@ func TestExecutedBaseWithBusyBox(t *testing.T) {
 	busybox, err := os.ReadFile("/bin/busybox")
 	must(t, err)
 	files := []registry.File{{Path: "/etc/os-release", Text: "ID=alpine\n"}, {Path: "/usr/bin/busybox", Text: string(busybox), Mode: 0o755}}
-	for _, tool := range strings.Fields("sbin/useradd sbin/usermod bin/getent bin/dpkg") {
+	for tool := range strings.FieldsSeq("sbin/useradd sbin/usermod bin/getent bin/dpkg") {
 		files = append(files, registry.File{Path: "/usr/" + strings.Replace(tool, "/", "/.wh.", 1)})
 	}
-	for _, tool := range strings.Fields("bin/sed bin/tar bin/grep bin/find bin/chown bin/chmod bin/cp bin/mv bin/id") {
+	for tool := range strings.FieldsSeq("bin/sed bin/tar bin/grep bin/find bin/chown bin/chmod bin/cp bin/mv bin/id") {
 		files = append(files, registry.File{Path: "/usr/" + tool, Symlink: "/usr/bin/busybox"})
 	}
 	e.push(files...)
