@@ -16,6 +16,9 @@ import (
 // event is a line of go test -json. See `go doc test2json`.
 type event struct{ Action, Package, Test, Output string }
 
+// mostSkipsShown is how many tests are named for one reason.
+const mostSkipsShown = 20
+
 // report prints go test's events as text, and remembers the skips.
 type report struct {
 	out     io.Writer
@@ -120,7 +123,11 @@ func (r *report) listSkips(expected *regexp.Regexp) error {
 	var unexpected []error
 	for _, reason := range slices.Sorted(maps.Keys(r.skipped)) {
 		tests := slices.Sorted(slices.Values(r.skipped[reason]))
-		fmt.Fprintf(r.out, "\nSkipped %d: %s\n    %s\n", len(tests), reason, strings.Join(tests, "\n    "))
+		shown := tests[:min(len(tests), mostSkipsShown)]
+		fmt.Fprintf(r.out, "\nSkipped %d: %s\n    %s\n", len(tests), reason, strings.Join(shown, "\n    "))
+		if len(shown) < len(tests) {
+			fmt.Fprintf(r.out, "    and %d more\n", len(tests)-len(shown))
+		}
 		if !expected.MatchString(reason) {
 			unexpected = append(unexpected, fmt.Errorf("a skip was not expected: %s", reason))
 		}

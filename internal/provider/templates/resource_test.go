@@ -300,7 +300,7 @@ func TestBadTemplates(t *testing.T) {
 		"misspelt step":      fixture.Bad(fixture.Template(fixture.Debian+`step { rnu = "a" }`), "rnu"),
 		"half a credential":  fixture.Bad(fixture.Template(fixture.Debian+`registry_auth { username = "u" }`), "username with password_wo"),
 		"missing Dockerfile": fixture.Bad(fixture.Template(`dockerfile = "absent/Dockerfile"`), "absent"),
-		"COPY --from":        fixture.Bad(fixture.Template(`dockerfile_content = "FROM a AS b\nFROM c\nCOPY --from=b /x /y"`), ":3", "--from"),
+		"a required secret":  fixture.Bad(fixture.Template(`dockerfile_content = "FROM c\n\nRUN --mount=type=secret,id=a,required true"`), ":3", "secret"),
 	})
 }
 
