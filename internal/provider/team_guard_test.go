@@ -13,7 +13,8 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/testing/tftest"
 )
 
-var privateStateLine = regexp.MustCompile(`"private": "[^"]*"`)
+// Terraform indents its state file and OpenTofu does not.
+var privateStateLine = regexp.MustCompile(`"private":\s*"[^"]*"`)
 
 // dropTeamRecords makes the state like one of 0.1.0, which records no team.
 func dropTeamRecords(w *tftest.Workspace) {
