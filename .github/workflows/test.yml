@@ -30,4 +30,4 @@ jobs:
           echo "$SHA256  $dir/openapi-2026-08.yml" | sha256sum --check
           echo "E2B_TEST_REFERENCE_DIR=$dir" >>"$GITHUB_ENV"
       # It uses sudo to install packages, and for the builds that really run.
-      - run: .ci/run
+      - run: .ci/run --all
