@@ -22,3 +22,11 @@ func (t *Tail) Add(text string) {
 }
 
 func (t *Tail) String() string { return strings.Join(t.lines, "\n") }
+
+// LastLines returns the paragraph that ends an error message with a Tail's text, or "" if there is none.
+func LastLines(output string) string {
+	if output == "" {
+		return ""
+	}
+	return "\n\nLast lines of its output:\n" + output
+}

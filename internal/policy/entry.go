@@ -7,7 +7,6 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/idna"
@@ -20,14 +19,7 @@ const AllTraffic = "0.0.0.0/0"
 var hostName = regexp.MustCompile(`^(?i)([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?\.)*([a-z]|[a-z][a-z0-9-]{0,61}[a-z0-9])$`)
 
 // alwaysBlocked lists what no allowlist opens, unless the sandbox has an egress proxy or a self-hosting operator exempts it.
-var alwaysBlocked = []netip.Prefix{
-	netip.MustParsePrefix("10.0.0.0/8"),
-	netip.MustParsePrefix("100.64.0.0/10"),
-	netip.MustParsePrefix("127.0.0.0/8"),
-	netip.MustParsePrefix("169.254.0.0/16"),
-	netip.MustParsePrefix("172.16.0.0/12"),
-	netip.MustParsePrefix("192.168.0.0/16"),
-}
+var alwaysBlocked = addressesIn("10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12", "192.168.0.0/16")
 
 // parseRange reads an entry as an address or a CIDR. E2B takes everything else for a domain.
 // Like E2B, it uses package net, which accepts "/08" and refuses a zone, where netip does the opposite.
@@ -53,9 +45,7 @@ func IsDomain(entry string) bool {
 // isAlwaysBlocked reports whether the entry lies wholly in the ranges that E2B never lets a sandbox reach.
 func isAlwaysBlocked(entry string) bool {
 	prefix, ok := parseRange(entry)
-	return ok && slices.ContainsFunc(alwaysBlocked, func(blocked netip.Prefix) bool {
-		return blocked.Bits() <= prefix.Bits() && blocked.Contains(prefix.Addr())
-	})
+	return ok && alwaysBlocked.ContainsPrefix(prefix)
 }
 
 // CheckAllowEntry refuses what E2B would refuse, or accept and never match.

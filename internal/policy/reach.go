@@ -15,13 +15,7 @@ var (
 	everyAddress = addressesIn(AllTraffic)
 	zeroAddress  = netip.IPv4Unspecified()
 	// publicAddresses is all that rules can open without a proxy.
-	publicAddresses = buildSet(func(b *netipx.IPSetBuilder) {
-		b.AddSet(everyAddress)
-		b.Remove(zeroAddress)
-		for _, blocked := range alwaysBlocked {
-			b.RemovePrefix(blocked)
-		}
-	})
+	publicAddresses  = difference(proxiedAddresses, alwaysBlocked)
 	proxiedAddresses = difference(everyAddress, addressesIn(zeroAddress.String()))
 )
 

@@ -26,17 +26,14 @@ type BuildError struct {
 }
 
 func (e *BuildError) Error() string {
-	var where, output string
+	var where string
 	if e.Step != "" {
 		where = " at " + e.Step
 	}
-	if e.Output != "" {
-		output = "\n\nLast lines of its output:\n" + e.Output
-	}
 	if e.Stopped != nil {
-		return fmt.Sprintf("Stopped waiting for build %s%s: %v%s", e.BuildID, where, e.Stopped, output)
+		return fmt.Sprintf("Stopped waiting for build %s%s: %v%s", e.BuildID, where, e.Stopped, e2b.LastLines(e.Output))
 	}
-	return fmt.Sprintf("Build %s failed%s.\n\nE2B says: %s%s", e.BuildID, where, e.Reason, output)
+	return fmt.Sprintf("Build %s failed%s.\n\nE2B says: %s%s", e.BuildID, where, e.Reason, e2b.LastLines(e.Output))
 }
 
 func (e *BuildError) Unwrap() error { return e.Stopped }

@@ -3,8 +3,6 @@ package builder
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 	"golang.org/x/sync/errgroup"
@@ -13,6 +11,7 @@ import (
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/lower"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/payload"
 	"github.com/e2b-tf/terraform-provider-e2b/internal/build/recipe"
+	"github.com/e2b-tf/terraform-provider-e2b/internal/build/tempfile"
 )
 
 const (
@@ -103,24 +102,18 @@ func (b Builder) uploadLayer(ctx context.Context, templateID string, files *laye
 	if err != nil || slot.Present {
 		return err
 	}
-	archive, err := os.CreateTemp("", "e2b-layer-*.tar.gz")
+	file, err := tempfile.New()
 	if err != nil {
 		return err
 	}
-	// Unlink the file at once, so that it cannot outlive a killed process. Windows allows that only after
-	// Close.
-	if os.Remove(archive.Name()) != nil {
-		defer os.Remove(archive.Name())
-	}
-	defer archive.Close()
-
-	if err := files.WriteArchive(ctx, archive); err != nil {
+	defer file.Close()
+	if err := files.WriteArchive(ctx, file); err != nil {
 		return err
 	}
-	size, err := archive.Seek(0, io.SeekCurrent)
+	archive, err := file.Written()
 	if err != nil {
 		return err
 	}
-	tflog.Info(ctx, "Uploading files", map[string]any{"files_hash": files.Hash(), "bytes": size})
-	return b.API.Upload(ctx, slot, archive, size)
+	tflog.Info(ctx, "Uploading files", map[string]any{"files_hash": files.Hash(), "bytes": archive.Size()})
+	return b.API.Upload(ctx, slot, archive, archive.Size())
 }

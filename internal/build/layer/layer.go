@@ -10,7 +10,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"iter"
 )
 
 // hashDomain keeps these hashes apart from those of E2B's SDK, which are stored under the same team.
@@ -95,12 +94,10 @@ func (l *Layer) Source() string {
 }
 
 // SetIDFiles yields the path and mode of each setuid or setgid file.
-func (l *Layer) SetIDFiles() iter.Seq2[string, uint32] {
-	return func(yield func(string, uint32) bool) {
-		for _, e := range l.entries {
-			if e.kind == kindFile && e.mode&setIDBits != 0 && !yield(e.path, e.mode) {
-				return
-			}
+func (l *Layer) SetIDFiles(yield func(string, uint32) bool) {
+	for _, e := range l.entries {
+		if e.kind == kindFile && e.mode&setIDBits != 0 && !yield(e.path, e.mode) {
+			return
 		}
 	}
 }

@@ -109,7 +109,5 @@ func hardLinkDuplicates(entries []*entry) []*entry {
 }
 
 func sorted(entries map[string]*entry) []*entry {
-	list := slices.AppendSeq(make([]*entry, 0, len(entries)), maps.Values(entries))
-	slices.SortFunc(list, func(a, b *entry) int { return strings.Compare(a.path, b.path) })
-	return list
+	return slices.SortedFunc(maps.Values(entries), func(a, b *entry) int { return strings.Compare(a.path, b.path) })
 }

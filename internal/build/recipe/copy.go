@@ -187,7 +187,7 @@ func (c *compiler) copyFile(ctx context.Context, t *transfer, ownName, destinati
 		return c.copyProblem("", err)
 	}
 	mode := ""
-	for _, bits := range file.SetIDFiles() {
+	for _, bits := range file.SetIDFiles {
 		mode = fmt.Sprintf("%04o", bits) // E2B's chown clears these bits, and its chmod comes after
 	}
 	if err := c.createDirectory(parent, t.owner, defaultDirectoryMode); err != nil {
@@ -222,7 +222,7 @@ func (c *compiler) copyTree(ctx context.Context, t *transfer, destination string
 		if err := c.emitCopy(part.Layer, asDirectory(destination), part.Owner, ""); err != nil {
 			return err
 		}
-		for name, bits := range part.Layer.SetIDFiles() { // E2B's chown clears these bits
+		for name, bits := range part.Layer.SetIDFiles { // E2B's chown clears these bits
 			fixes = append(fixes, fmt.Sprintf("chmod %04o -- %s", bits, shell.Quote(path.Join(destination, name))))
 		}
 		for name, bits := range part.Directories {

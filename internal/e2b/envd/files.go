@@ -16,7 +16,7 @@ import (
 
 // WriteFile makes or overwrites a file, and its parents, owned by the sandbox's default user.
 func (a Agent) WriteFile(ctx context.Context, path, content string) error {
-	a = a.hiding(content)
+	a.secrets = []string{content}
 	// Multipart, since older agents take no raw body.
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)

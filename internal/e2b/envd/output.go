@@ -35,12 +35,6 @@ func (c Command) requestSecrets() []string {
 	return slices.Concat([]string{c.Script}, c.Secrets, slices.Collect(maps.Values(c.Env)))
 }
 
-// hiding returns an agent whose errors do not show the secrets.
-func (a Agent) hiding(secrets ...string) Agent {
-	a.secrets = secrets
-	return a
-}
-
 // redacted hides the access token and the request's secrets in an error that holds the agent's words.
 func (a Agent) redacted(err error) error {
 	return redact.New(append([]string{a.sandbox.EnvdAccessToken}, a.secrets...)...).Error(err)

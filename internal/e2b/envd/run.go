@@ -33,13 +33,8 @@ type ExitError struct {
 	Output string // the last lines
 }
 
-func (e *ExitError) Error() string { return "the command ended with " + e.Status + lastLines(e.Output) }
-
-func lastLines(output string) string {
-	if output == "" {
-		return ""
-	}
-	return "\n\nLast lines of its output:\n" + output
+func (e *ExitError) Error() string {
+	return "the command ended with " + e.Status + e2b.LastLines(e.Output)
 }
 
 // errLost is a command whose stream broke off or stalled.
@@ -63,7 +58,7 @@ func (a Agent) Run(ctx context.Context, command Command) error {
 
 // start runs script with the command's settings, and follows it to its end.
 func (a Agent) start(ctx context.Context, script string, command Command, retryable func(error) bool) error {
-	a = a.hiding(command.requestSecrets()...)
+	a.secrets = command.requestSecrets()
 	request, err := encodeFrame(startRequest{Process: process{
 		Cmd: "/bin/bash", Args: []string{"-l", "-c", script}, Envs: command.Env, Cwd: command.Workdir,
 	}})
@@ -112,11 +107,11 @@ func (a Agent) follow(stream io.Reader, command Command) error {
 		frame, err := readFrame(stream)
 		switch {
 		case errors.Is(err, context.DeadlineExceeded), frame.Error != nil && frame.Error.Is(context.DeadlineExceeded):
-			return fmt.Errorf("the command was killed when its time ran out (%w)%s", context.DeadlineExceeded, lastLines(output.close()))
+			return fmt.Errorf("the command was killed when its time ran out (%w)%s", context.DeadlineExceeded, e2b.LastLines(output.close()))
 		case err != nil:
-			return fmt.Errorf("%w: %w%s", errLost, err, lastLines(output.close()))
+			return fmt.Errorf("%w: %w%s", errLost, err, e2b.LastLines(output.close()))
 		case frame.Error != nil:
-			return fmt.Errorf("%w%s", a.redacted(frame.Error), lastLines(output.close()))
+			return fmt.Errorf("%w%s", a.redacted(frame.Error), e2b.LastLines(output.close()))
 		case frame.Event.End != nil:
 			end, tail := frame.Event.End, output.close()
 			if end.Exited && end.ExitCode == 0 {

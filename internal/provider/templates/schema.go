@@ -30,50 +30,45 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"The update starts a new build if the change alters the base, a step, a copied file, the start or ready command, the size or `rebuild_triggers`. " +
 			"Changes to `verify`, `tags`, `public` and `keep_builds` need no build.",
 		Attributes: map[string]schema.Attribute{
-			"name": schema.StringAttribute{
-				Required: true, Validators: validTemplateName.ForString(),
-				MarkdownDescription: "Name within the team: up to 128 lower-case letters, digits, `-` and `_`." + core.ChangeReplaces,
-			},
+			"name": core.RequiredString(validTemplateName,
+				"Name within the team: up to 128 lower-case letters, digits, `-` and `_`."+core.ChangeReplaces),
 
-			"from_image":         optionalString("Container image to start from, such as `python:3.12`."+oneSource, core.NonBlank),
-			"from_template":      optionalString("Template to start from. Pass its `reference` to follow its rebuilds."+oneSource, core.TemplateReference),
-			"dockerfile":         optionalString("Path of a Dockerfile, relative to the working directory."+oneSource, core.NonBlank),
-			"dockerfile_content": optionalString("Text of a Dockerfile."+oneSource, core.NonBlank),
-			"context": optionalString("Folder that files are copied from, relative to the working directory. " +
+			"from_image":         core.OptionalString(core.NonBlank, "Container image to start from, such as `python:3.12`."+oneSource),
+			"from_template":      core.OptionalString(core.TemplateReference, "Template to start from. Pass its `reference` to follow its rebuilds."+oneSource),
+			"dockerfile":         core.OptionalString(core.NonBlank, "Path of a Dockerfile, relative to the working directory."+oneSource),
+			"dockerfile_content": core.OptionalString(core.NonBlank, "Text of a Dockerfile."+oneSource),
+			"context": core.OptionalText("Folder that files are copied from, relative to the working directory. " +
 				"Default: the folder of `dockerfile`."),
 			"ignore": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.NoNullValues()},
 				MarkdownDescription: "`.dockerignore` patterns, applied after the ignore file.",
 			},
 			"build_args": optionalStringMap("Values for the Dockerfile's `ARG`s. E2B logs them, so do not put secrets in them."),
-			"target":     optionalString("Stage of the Dockerfile to build. Default: the last stage."),
+			"target":     core.OptionalText("Stage of the Dockerfile to build. Default: the last stage."),
 			"base_env":   optionalStringMap("Environment variables that the base already sets, such as `e2b_template.base.env`. Steps can refer to them, and `env` includes them.", core.VariableName.ForMapKeys()...),
-			"start_cmd": optionalString("Command that starts once, at the end of the build. Sandboxes resume from a snapshot in which it is running. " +
+			"start_cmd": core.OptionalText("Command that starts once, at the end of the build. Sandboxes resume from a snapshot in which it is running. " +
 				"Default: the Dockerfile's `ENTRYPOINT` and `CMD`, if any. Set it to `\"\"` to run nothing."),
-			"ready_cmd": optionalString("Command that E2B repeats until it succeeds, before the snapshot. " +
+			"ready_cmd": core.OptionalText("Command that E2B repeats until it succeeds, before the snapshot. " +
 				"Default: a wait of 20 seconds if there is a start command."),
 			"cpu_count": size("Number of vCPUs: 1, or an even number up to 32 and the team's limit. Default: 2."),
 			"memory_mb": size("Memory in MiB: an even number from 128 up to the team's limit. Default: 1024."),
-			"min_free_disk_mb": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.Between(0, math.MaxInt32)},
-				MarkdownDescription: "Disk in MiB to leave free after the build. Self-hosted servers of August 2026 ignore it. Default: the team's setting.",
-			},
+			"min_free_disk_mb": core.OptionalInt64(int64validator.Between(0, math.MaxInt32),
+				"Disk in MiB to leave free after the build. Self-hosted servers of August 2026 ignore it. Default: the team's setting."),
 			"rebuild_triggers": optionalStringMap("Arbitrary values. Changing one rebuilds the template without E2B's cache, so the base image is pulled again. " +
 				"While a value is unknown, the plan allows for the apply to write the Dockerfile and the copied files."),
-			"compatibility": optionalString("Whose rules the build follows: `\"e2b\"` or `\"docker\"`. "+
-				"With `\"e2b\"`, the base image's settings are ignored, commands run in a login shell, and the default account is `user`. "+
-				"With `\"docker\"`, the base image's settings are read from its registry and applied, and each instruction has Docker's meaning. "+
-				"`\"docker\"` cannot be used with `from_template`. Default: `\"e2b\"`.", stringvalidator.OneOf(compatibilityE2B, compatibilityDocker)),
-			"pull": optionalString("When a plan asks a registry which image a tag names: `\"missing\"` or `\"always\"`. "+
-				"With `\"missing\"`, the digests in `images` are kept until a name or `rebuild_triggers` changes. "+
-				"Reverting such a change returns to the earlier digests, for the last `keep_builds` builds. "+
-				"With `\"always\"`, every plan checks them, and a tag that has moved rebuilds the template. If the registry is down, the plan warns and keeps the digest. "+
-				"Default: `\"missing\"`.", stringvalidator.OneOf(pullMissing, pullAlways)),
-			"export_env": schema.BoolAttribute{
-				Optional: true,
-				MarkdownDescription: "Whether the build's final environment reaches every command in a sandbox, also in a sandbox that an SDK starts. " +
-					"A sandbox's or a command's own variables take precedence. Default: `true` if `compatibility` is `\"docker\"`, and otherwise `false`.",
-			},
+			"compatibility": core.OptionalString(stringvalidator.OneOf(compatibilityE2B, compatibilityDocker),
+				"Whose rules the build follows: `\"e2b\"` or `\"docker\"`. "+
+					"With `\"e2b\"`, the base image's settings are ignored, commands run in a login shell, and the default account is `user`. "+
+					"With `\"docker\"`, the base image's settings are read from its registry and applied, and each instruction has Docker's meaning. "+
+					"`\"docker\"` cannot be used with `from_template`. Default: `\"e2b\"`."),
+			"pull": core.OptionalString(stringvalidator.OneOf(pullMissing, pullAlways),
+				"When a plan asks a registry which image a tag names: `\"missing\"` or `\"always\"`. "+
+					"With `\"missing\"`, the digests in `images` are kept until a name or `rebuild_triggers` changes. "+
+					"Reverting such a change returns to the earlier digests, for the last `keep_builds` builds. "+
+					"With `\"always\"`, every plan checks them, and a tag that has moved rebuilds the template. If the registry is down, the plan warns and keeps the digest. "+
+					"Default: `\"missing\"`."),
+			"export_env": core.OptionalBool("Whether the build's final environment reaches every command in a sandbox, also in a sandbox that an SDK starts. " +
+				"A sandbox's or a command's own variables take precedence. Default: `true` if `compatibility` is `\"docker\"`, and otherwise `false`."),
 
 			"verify": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType, Validators: core.NonBlank.ForListElements(),
@@ -99,25 +94,19 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 
 			"id":           core.StableString("ID of the template."),
 			"full_name":    core.StableString("Name with the team, as `team/name`."),
-			"build_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "ID of the build that `tags` point at."},
-			"reference":    schema.StringAttribute{Computed: true, MarkdownDescription: "`<id>:<build_id>`, which launches exactly this build."},
-			"content_hash": schema.StringAttribute{Computed: true, MarkdownDescription: "SHA-256 of all that shapes the build. A build of the same hash is reused while it is kept."},
-			"build_steps": schema.ListAttribute{
-				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "Kind, location and digest of each step, so that a plan shows why it rebuilds. It holds no values.",
-			},
+			"build_id":     core.ComputedString("ID of the build that `tags` point at."),
+			"reference":    core.ComputedString("`<id>:<build_id>`, which launches exactly this build."),
+			"content_hash": core.ComputedString("SHA-256 of all that shapes the build. A build of the same hash is reused while it is kept."),
+			"build_steps":  core.ComputedStrings("Kind, location and digest of each step, so that a plan shows why it rebuilds. It holds no values."),
 			"env": schema.MapAttribute{
 				Computed: true, Sensitive: true, ElementType: types.StringType,
 				MarkdownDescription: "`base_env` plus the build's final environment. Without `export_env`, sandbox commands do not get it, so pass it as a sandbox's `env`.",
 			},
-			"images": schema.MapAttribute{
-				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "Digest of each image that the provider looked up, by its name. " +
-					"It looks up the images that stages start from or that files are copied from, and the base image if `compatibility` is `\"docker\"` or `pull` is `\"always\"`. " +
-					"Null if there are none.",
-			},
-			"disk_size_mb": schema.Int64Attribute{Computed: true, MarkdownDescription: "Size of the build's disk in MiB."},
-			"envd_version": schema.StringAttribute{Computed: true, MarkdownDescription: "Version of E2B's agent in the build."},
+			"images": core.ComputedStringMap("Digest of each image that the provider looked up, by its name. " +
+				"It looks up the images that stages start from or that files are copied from, and the base image if `compatibility` is `\"docker\"` or `pull` is `\"always\"`. " +
+				"Null if there are none."),
+			"disk_size_mb": core.ComputedInt64("Size of the build's disk in MiB."),
+			"envd_version": core.ComputedString("Version of E2B's agent in the build."),
 		},
 		Blocks: map[string]schema.Block{
 			"step":          stepBlock(),
@@ -125,10 +114,6 @@ func (*templateResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"timeouts":      templateTimeout.Block(ctx),
 		},
 	}
-}
-
-func optionalString(description string, checks ...validator.String) schema.Attribute {
-	return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: checks}
 }
 
 func optionalStringMap(description string, checks ...validator.Map) schema.Attribute {

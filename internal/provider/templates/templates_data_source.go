@@ -78,11 +78,9 @@ func NewTemplatesDataSource() datasource.DataSource {
 func readTemplates(ctx context.Context, api *e2b.Client, m *templatesModel) error {
 	templates, err := e2b.Collect(api.Templates(ctx), 0)
 	templates = slices.DeleteFunc(templates, func(listed e2b.ListedTemplate) bool { return builder.IsStageTemplate(listed.Template) })
-	ids := make([]string, len(templates))
-	m.Templates = make([]templateSummary, len(templates))
-	for i, template := range templates {
-		ids[i], m.Templates[i] = template.ID, templateSummaryOf(template.Template, template.DefaultBuild(), template.BuildCount)
-	}
-	m.IDs = core.StringList(ids)
+	m.Templates = core.ConvertAll(templates, func(listed e2b.ListedTemplate) templateSummary {
+		return templateSummaryOf(listed.Template, listed.DefaultBuild(), listed.BuildCount)
+	})
+	m.IDs = core.StringList(core.ConvertAll(templates, func(listed e2b.ListedTemplate) string { return listed.ID }))
 	return err
 }
